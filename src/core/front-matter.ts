@@ -1,0 +1,41 @@
+import matter from 'gray-matter';
+import { stringify } from 'yaml';
+import { type Data, parseYaml } from './data.js';
+import { isProblem, type Problem, problem } from './problem.js';
+
+export interface Split {
+  /** Absent when the text has no front matter. */
+  readonly data?: Data;
+  readonly body: string;
+}
+
+/** gray-matter only finds the block. Its own engines never see it: one of them runs the block as JavaScript. */
+const SPLIT_ONLY = { engines: { yaml: (): object => ({}) } };
+
+export function splitFrontMatter(text: string, path: string): Split | Problem {
+  const start = text.trimStart();
+  const language = /^---(?!-)(.*)/.exec(start)?.[1]?.trim();
+  if (language === undefined) return { body: text };
+  const invalid = (message: string, remedy: string): Problem => problem('invalid_front_matter', path, message, remedy);
+  if (language !== '') {
+    return invalid('Its front matter is not plain YAML.', 'Open the front matter with a line that holds only ---.');
+  }
+  if (!start.includes('\n---'))
+    return invalid('Its front matter is never closed.', 'End it with a line that holds only ---.');
+  const { matter: block, content } = matter(start, SPLIT_ONLY);
+  const skippedLines = text.slice(0, text.length - start.length).replace(/[^\n]/g, '');
+  const data = parseYaml(skippedLines + block, path);
+  if (isProblem(data)) return invalid(data.message.replace(/^It /, 'Its front matter '), data.remedy);
+  const value = data.value ?? {};
+  if (typeof value !== 'object' || Array.isArray(value)) {
+    return invalid(
+      'Its front matter is not a list of keys.',
+      'Write one "key: value" a line between the two --- lines.',
+    );
+  }
+  return { data: { ...data, value }, body: content };
+}
+
+export function withFrontMatter(data: Record<string, unknown>, body: string): string {
+  return `---\n${stringify(data, { lineWidth: 0 })}---\n\n${body}`;
+}

@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { type Problem, problem } from './problem.js';
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u;
+const MAX_NAME_BYTES = 160;
+
+/** The form in which two names are compared: file systems differ in case and in Unicode composition. */
+export function fold(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}
+
+/** Whether a project name or task ID is safe as a file name and as a command's argument. */
+export function isName(name: string): boolean {
+  return NAME.test(name) && !name.endsWith('.') && !name.includes('..') && Buffer.byteLength(name) <= MAX_NAME_BYTES;
+}
+
+/** A kebab-case name that keeps its script. Empty when the text has no letter or digit. */
+export function slug(text: string): string {
+  const words = fold(text.slice(0, 400)).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
+  let result = [...(words.shift() ?? '')].slice(0, 36).join('');
+  for (const word of words) {
+    if (result.length + word.length >= 48) break;
+    result += `-${word}`;
+  }
+  return result;
+}
+
+/** A short, stable, hexadecimal fingerprint. */
+export function digest(text: string, length = 12): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}
+
+/** A path as someone typed it, made relative to the root; refused if it leaves the repository or enters `.git`. */
+export function repositoryPath(typed: string, source: string | null): string | Problem {
+  const path = posix.normalize(typed.trim().replaceAll('\\', '/')).replace(/(.)\/$/, '$1');
+  const leaves = /^(\/|~|[a-z]:|\.\.(\/|$))/i.test(path) || /(^|\/)\.git(\/|$)/i.test(path) || /\p{Cc}/u.test(path);
+  if (!leaves) return path;
+  return problem(
+    'path_outside_repository',
+    source,
+    `The path ${JSON.stringify(typed.slice(0, 200))} is outside the repository's files.`,
+    "Give a path relative to the repository's root, such as memory/research/notes.md.",
+  );
+}

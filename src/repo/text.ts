@@ -1,0 +1,17 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { type Problem, problem } from '../core/problem.js';
+
+/** Bytes as the rest of the program wants them: by their byte order mark or as UTF-8, in NFC, with LF line ends. */
+export function decode(bytes: Uint8Array, path: string): string | Problem {
+  const text = legacyHookDecode(bytes, 'utf-8');
+  if (text.includes('\0') || (text.includes('\ufffd') && !isUtf8(bytes))) {
+    return problem(
+      'invalid_encoding',
+      path,
+      'Its encoding is neither UTF-8 nor UTF-16 with a byte order mark.',
+      'Save it as UTF-8.',
+    );
+  }
+  return text.replace(/\r\n?/g, '\n').normalize('NFC');
+}

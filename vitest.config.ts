@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['test/{agents,live,browser}/**'],
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+  },
+});
