@@ -1,0 +1,30 @@
+import { accessSync, constants, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import type { Environment } from './process.js';
+import { WINDOWS } from './process-tree.js';
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Where a program is, without running it. Relative entries of PATH would name the repository's files and are skipped. */
+export function findProgram(name: string, env: Environment, cwd = '.'): string | undefined {
+  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(isAbsolute);
+  const places = /[\\/]/.test(name) ? [resolve(cwd, name)] : folders.map((folder) => join(folder, name));
+  return places.flatMap((place) => (WINDOWS ? [`${place}.exe`, place] : [place])).find(isProgram);
+}
+
+/** A new folder that only this user can read, outside any repository. */
+export function makeScratch(): string {
+  return mkdtempSync(join(tmpdir(), 'kickoff-turn-'));
+}
+
+export function removeScratch(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
