@@ -1,0 +1,135 @@
+/**
+ * The wording of the five signals, in English and Korean. Each pattern runs on one sentence of bounded length, and
+ * every gap in a pattern is bounded too.
+ */
+
+/** One case-blind pattern out of many. */
+export function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+}
+
+/** The writer says that a choice is not made. */
+export const DOUBT = anyOf(
+  /\b(?:not|n't) (?:\w+ )?(?:sure|certain|convinced)\b|n't (?:sure|certain)\b|\b(?:unsure|undecided|torn between|on the fence|back and forth (?:on|between))\b/,
+  /\b(?:unclear|uncertain|not clear|not obvious|no idea|wondering|debating|(?:don't|do not) know(?: yet)?)(?: to (?:me|us))? (?:whether|which|if|how|what|between)\b/,
+  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed? on|chosen|picked)\b|\b(?:nothing|nobody) (?:is |has )?(?:been )?decided\b/,
+  /\b(?:needs? to|have to|has to|must|should|yet to|still to|trying to|agreed to|we will|we'll)(?: be)? (?:decided?|(?:choose|pick) (?:between|one|an?)|settle|agree on)\b/,
+  /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:needed|required|pending)\b|\b(?:no|pending|needs? an?) (?:final )?(?:decision|consensus)\b/,
+  /\b(?:an|still|remains?) (?:an )?open (?:question|decision)\b|^open (?:question|decision):|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing)\b/,
+  /\blean(?:ing|s)? towards?\b|\b(?:i'm|am|we're|are) leaning\b|\bno (?:clear|obvious) (?:winner|answer)\b|\b(?:don't|do not) have a plan\b|^(?:todo: )?decide (?:whether|between|on|if)\b/,
+  /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류|필요|요청)|(?:결정|논의|합의|선택)[이가]? 필요|(?:결정|정|선택|택)해야|골라야/,
+  /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|결론[이을]? [나내]지) (?:않았|않음|못)|못 ?정[했함하]|안 ?정[했함해]|결[정론][을이]? (?:못|안 ?[났남됐됨])/,
+  /고민 ?(?:중|이다|입니다|이에요|된다|됩니다|됨|이 ?[된됩돼]|하고 있)|고민\.?$|모르겠|확신[이은]? (?:없|안|서지)|판단이 (?:안|서지)|의견이 (?:갈|나뉘)|지 말지|(?:나을|좋을|맞을)지|(?:다음|추후|나중).{0,12}(?:결정|정하기로)/,
+);
+
+/** Doubt that outlives a decision written elsewhere in the document. */
+export const LASTING = /\b(?:still|yet|remains?)\b|아직|여전히/i;
+
+/** An earlier agreement is put in question now, as opposed to "revisit if…". */
+export const REOPENING = anyOf(
+  /\b(?:need to|should|have to|must|time to|let's) (?:revisit|reconsider|reopen|rethink|re-?evaluate)\b(?!.{0,80}\b(?:if|when|once|after|later|in the future)\b)/,
+  /(?<!(?:면|경우|때|시|추후|향후|나중에) .{0,40})(?:재검토|재논의|다시 (?:검토|논의|생각))(?:[가이]? 필요|해야|해 ?봐야)/,
+);
+
+/** A question that asks for a choice. Tutorials ask these too, so it takes a note or an open section to count. */
+export const CHOICE_QUESTION = anyOf(
+  /\b(?:(?:should|shall) (?:we|i|it|the|this|they)|do we (?:want|need|go|use|keep)|which (?:one|is|of|way|\w+ (?:should|do we))|is it (?:better|worth)|how (?:to|do we))\b.{0,300}\?/,
+  /^(?!(?:was|were|did|who|when|why)\b).{1,300}\b(?:or|vs\.?|versus) .{1,120}\?$/,
+  /(?:[할갈쓸둘을될눌꿀길칠]까요?|하나|되나|나은가|좋은가|맞나|것인가)[?.]?$|(?:아니면|어느|어떤|중에?) .{0,80}\?$|[가-힣]냐.{1,40}냐/,
+);
+
+export const HEDGE = anyOf(
+  /\b(?:maybe|perhaps|probably|possibly|might|i think|i guess|i suspect|unclear|uncertain|tbd|tentative(?:ly)?|hard to say|(?:both|either) (?:\w+ )?(?:would|could|seem|look))\b/,
+  /아마(?!존|추어)|수도 있|지도 모[르른릅]|확실(?:하지|치) 않|불확실|둘 다 (?:가능|괜찮|되|될)|것 같|듯(?:하|싶|\.|$)|애매|잠정|검토 ?(?:중|필요|가 필요)/,
+);
+
+/** A change is being put forward. */
+export const PROPOSAL = anyOf(
+  /\b(?:we|i)(?:'re|'m| are| am)? (?:propose|considering|thinking (?:about|of)|evaluating|weighing|comparing)\b|^(?:proposal:|considering|thinking (?:about|of))/,
+  /\bthis (?:\w+ )?(?:document|proposal|rfc|adr) (?:proposes|is proposing)\b/,
+  /제안(?:한다|합니다|함)|(?:검토|고려|논의|비교) ?(?:중|하고 있)/,
+);
+
+/** In a short note, a change that lies ahead. */
+export const INTENT = anyOf(
+  /\b(?:we|i) (?:could|(?:want|need|plan|have) to)\b|\b(?:would|planning to|(?:this|the) (?:decision|choice)|this change)\b/,
+  /려고|려 한|[야] (?:한다|함|합니다)|(?:바꾸|변경하|옮기|나누|분리하|교체하|전환하)면|이(?:번)? (?:결정|변경|선택)/,
+);
+
+/** The sentence advises a reader, or recalls an old doubt. Neither is a choice before the writer. */
+export const NOT_OURS = anyOf(
+  /\b(?:if|when|unless) you\b|\byou(?:'re| are| may| might| will|'ll| should| must| need| have to| probably)\b|\byour\b|\bif (?:unsure|not sure|in doubt)\b/,
+  /\b(?:was|were)(?:n't| not)? (?:\w+ )?(?:sure|unsure|torn|undecided|debating|considering|unclear|leaning)\b/,
+  /[하보]세요|하십시오|모르겠[다으]면|않다면|여러분|알아보[자겠]|살펴보[자겠]|고민(?:했|하였|이었|하다가| 끝에)|해야 (?:했|할 때|하는 경우)/,
+);
+
+/** Two or more ways are named outright. */
+export const ALTERNATIVES = anyOf(
+  /\s(?:vs\.?|versus)\s|\b(?:two|three|four|several|[2-9]|a few|a couple of) (?:\w+ )?(?:options|alternatives|approaches|candidates|choices|ways)\b/,
+  /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b/,
+  /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:another|the other|one) (?:option|alternative|approach|possibility) (?:is|would)\b|^(?:options|candidates|alternatives): \S/,
+  /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|둘 중|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
+  /[a-z]안.{1,60}[a-z]안|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
+);
+
+/** Weighs an option. Tells a list of rival designs from a list of a program's options. */
+export const TRADE_OFF =
+  /\b(?:pros|cons|trade-?offs?|(?:dis)?advantages?|downsides?|drawbacks?)\b|^(?:good|bad), because|장점|단점|트레이드오프/i;
+
+/** Asks for a choice, in a sentence that is already known to be open. */
+export const ASKING = /\?|\b(?:whether|either|should)\b|[가-힣][지까](?:$|[ .,])|여부| 중 |선택|결정/i;
+
+/** Joins alternatives only in a sentence that doubts, hedges or proposes. */
+export const EITHER =
+  /\bor\b(?! (?:not|so|more|less|two|later)\b)|\bbetween .{1,80} and\b|아니면|또는|혹은|(?:[와과랑,]|이랑) .{1,50} (?:중|사이)(?:에서|에)? /i;
+
+const PARTS =
+  '(?:files|modules|services|microservices|packages|components|repos|repositories|apps|clients|systems|consumers)';
+const MANY = String.raw`(?:[3-9]|[1-9]\d{1,4}|three|four|five|six|seven|eight|nine|ten|twelve|dozens of|many|several|multiple|most|all)`;
+const REACHES = String.raw`\b(?:affect|impact|touch|span|chang|break|across|updat|migrat|rewrit|involv|depend|used by|shared by|hit)`;
+
+/** Three or more files, modules or services are affected. */
+export const IMPACT = anyOf(
+  new RegExp(String.raw`${REACHES}.{0,40}\b${MANY} (?:[\w-]+ ){0,2}${PARTS}\b`),
+  new RegExp(String.raw`\b${MANY} (?:[\w-]+ ){0,2}${PARTS}\b.{0,40}${REACHES}`),
+  /\b(?:affect|impact|touch|span|across)\w{0,3}:? [^,.]{1,40}, [^,.]{1,30}(?:,| and) \w/,
+  /\b(?:affect|impact|touch|chang|break|across)\w{0,3} (?:every|the (?:whole|entire)) (?:service|module|package|client|codebase|system|stack)|\b(?:system|codebase|repo)-wide\b/,
+  /(?:(?:[3-9]|\d\d|세|네|다섯|여섯) ?개(?: 이상)?의?|모든|여러|전체) ?(?:파일|모듈|서비스|패키지|컴포넌트|시스템|클라이언트).{0,30}(?:영향|수정|변경|바[꿔뀌뀐]|고쳐|걸[쳐치친]|의존)/,
+  /(?:파일|모듈|서비스|패키지) ?(?:(?:[3-9]|\d\d|세|네|다섯) ?[개곳]|전[체반부]).{0,30}(?:영향|수정|변경|바[꿔뀌뀐]|고쳐|걸[쳐치친])|[,·][^,·]{1,25}[,·].{1,40}영향|영향 ?범위[가는]? (?:넓|크|큼)/,
+);
+
+/** It is said outright that going back is dear. */
+export const IRREVERSIBLE = anyOf(
+  /\b(?:hard|difficult|expensive|costly|painful|impossible)(?:er)? to (?:change|reverse|undo|revert|migrate|switch|roll back|back out|replace|move)/,
+  /\b(?:irreversible|one-way door|lock-?in|locks? us in|locked in(?:to)?|stuck with|no (?:going|way) back|(?:switching|migration) costs?)\b/,
+  /\b(?:can't|cannot|can not) (?:easily )?(?:be )?(?:undo|undone|reverse|roll(?:ed)? back|go back|changed? (?:\w+ )?(?:later|after|once))/,
+  /\b(?:chang|switch|migrat|revers)\w{1,3} .{0,30}\b(?:later|afterwards)\b.{0,30}\b(?:hard|expensive|costly|painful|rewrit)/,
+  /(?:되돌리|바꾸|변경하|옮기|돌이키|교체하|롤백하)기[가는도]? ?(?:\S{1,4} )?(?:어[렵려]|힘[들듦든])|(?:되돌릴|돌이킬) 수 없|비가역|락인|벤더 ?종속|못 ?바[꾸꾼꿈꿔]/,
+  /(?:변경|전환|교체|이전|마이그레이션|되돌리[기는]|롤백) ?비용|(?:롤백|변경|교체)[이은]? (?:어[렵려]|불가)/,
+);
+
+/** What is dear to change by its nature: stored data, contracts with others, authentication. */
+export const FOUNDATION = anyOf(
+  /\b(?:(?:db|database|table|event|the) schemas?|schema (?:change|migration|design)s?|data (?:model|migration)|(?:primary|partition|shard) key|sharding|multi-tenan\w+)\b/,
+  /\b(?:api contracts?|public api|wire (?:format|protocol)|(?:storage|on-disk) format|breaking changes?|backwards?[- ]incompatible)\b/,
+  /\bauth(?:entication|orization)? (?:scheme|system|model|method|strategy|architecture|provider)\b/,
+  /스키마|데이터 ?(?:모델|마이그레이션|이관)|api ?(?:계약|규약)|공개 ?api|인증 ?(?:체계|방식|구조)|샤딩|파티션 ?키|하위 ?호환.{0,8}깨/,
+);
+
+export const CHEAP = anyOf(
+  /(?:\bnot|n't|\bno|\bwithout|\bavoids?) (?:\w+ ){0,2}(?:hard to|difficult to|lock-?in|breaking|schema|irreversible|affect|impact|touch)|\b(?:easy|cheap|trivial) to (?:change|reverse|undo|revert|switch)/,
+  /(?:바꾸|되돌리|변경하)기[가는도]? (?:쉽|쉬|어렵지)|(?:영향|변경)[은이]? 없|비용[은이]? (?:낮|적|작)/,
+);
+
+/** Two or more teams or projects have a part. */
+export const BOUNDARY = anyOf(
+  /\bcross-(?:team|project|org|functional)\b|\b(?:across|between|both|two|three|four|several|multiple|other) (?:\w+ )?(?:teams|squads|departments|organi[sz]ations)\b/,
+  /\b\w+ and (?:the )?[\w-]+ (?:teams|squads)\b|\bteam\b.{0,60}\b(?:and|with|but|while) (?:the )?[\w-]+ team\b|\b(?:across|spans?) (?:both|two|three|several|multiple) (?:projects|products|domains)\b/,
+  /\b(?:coordinat\w+|align\w*|sign-off|buy-in|agreement) (?:with|from) (?:the )?(?:[\w-]+ ){1,2}teams?\b/,
+  /[가-힣a-z] ?팀[과,·은이].{0,40}[가-힣a-z] ?팀|(?:여러|두|세|다른|타|양|[2-9] ?개) ?(?:팀|부서|조직)|(?:팀|부서|조직|프로젝트) ?간[의 에]|팀[과와]의? ?(?:협의|조율|합의)/,
+);
+
+export const CONSTRAINT = anyOf(
+  /\b(?:must(?! (?:be )?(?:decide|choose|pick))|deadline|budget|at most|no more than|limited to|can't afford|has to (?:be|run|work|support)|constraints?:)/,
+  /제약|마감|예산|반드시|필수|이내|넘으면 안|(?:지원|유지|준수|동작)해야/,
+);
