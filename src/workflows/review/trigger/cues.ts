@@ -12,7 +12,7 @@ export function anyOf(...patterns: RegExp[]): RegExp {
 export const DOUBT = anyOf(
   /\b(?:not|n't) (?:\w+ )?(?:sure|certain|convinced)\b|n't (?:sure|certain)\b|\b(?:unsure|undecided|torn between|on the fence|back and forth (?:on|between))\b/,
   /\b(?:unclear|uncertain|not clear|not obvious|no idea|wondering|debating|(?:don't|do not) know(?: yet)?)(?: to (?:me|us))? (?:whether|which|if|how|what|between)\b/,
-  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed? on|chosen|picked)\b|\b(?:nothing|nobody) (?:is |has )?(?:been )?decided\b/,
+  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed? on|chosen|picked|finali[sz]ed)\b|\b(?:nothing|nobody) (?:is |has )?(?:been )?decided\b/,
   /\b(?:needs? to|have to|has to|must|should|yet to|still to|trying to|agreed to|we will|we'll)(?: be)? (?:decided?|(?:choose|pick) (?:between|one|an?)|settle|agree on)\b/,
   /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:needed|required|pending)\b|\b(?:no|pending|needs? an?) (?:final )?(?:decision|consensus)\b/,
   /\b(?:an|still|remains?) (?:an )?open (?:question|decision)\b|^open (?:question|decision):|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing)\b/,
@@ -68,7 +68,7 @@ export const ALTERNATIVES = anyOf(
   /\s(?:vs\.?|versus)\s|\b(?:two|three|four|several|[2-9]|a few|a couple of) (?:\w+ )?(?:options|alternatives|approaches|candidates|choices|ways)\b/,
   /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b/,
   /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:another|the other|one) (?:option|alternative|approach|possibility) (?:is|would)\b|^(?:options|candidates|alternatives): \S/,
-  /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|둘 중|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
+  /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|[둘셋] 중|가지 중|어느 쪽|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
   /[a-z]안.{1,60}[a-z]안|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
 );
 

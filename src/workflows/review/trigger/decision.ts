@@ -60,7 +60,6 @@ export function findDecision(document: Document, listed: readonly Option[]): Fin
   const outcome = sentences.find(
     (sentence) =>
       sentence.part.scope === 'decided' &&
-      sentence.part.level > 1 &&
       (sentence.isHeading ? /: \S/.test(sentence.text) : !PLACEHOLDER.test(sentence.text)) &&
       !doubted.has(sentence),
   );
@@ -102,10 +101,7 @@ export function findDecision(document: Document, listed: readonly Option[]): Fin
   const pending = parts.flatMap((part) => (part.status && isPending(part) ? part.status.passage : []));
   // Beside options, a recommendation or an empty decision section shows that the choice is still to be made.
   const advice = parts
-    .filter(
-      ({ role, level }) =>
-        options.length >= 2 && (role === 'recommendation' || (role === 'decided' && level > 1 && !outcome)),
-    )
+    .filter(({ role }) => options.length >= 2 && (role === 'recommendation' || (role === 'decided' && !outcome)))
     .map(({ heading }) => heading);
   const marked = [...pending, ...advice].map((passage) => ({ ...passage, signal: 'uncertainty' as const }));
   const anchors = live.filter((reading) => reading.raises === 'doubt' || (reading.raises && !settlement));

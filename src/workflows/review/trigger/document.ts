@@ -14,6 +14,8 @@ export interface Part {
   readonly heading: Passage;
   readonly level: number;
   readonly parent?: Part;
+  /** The first heading, when it is of level 1. */
+  readonly isTitle?: boolean;
   /** What its own heading says. */
   readonly role?: Role;
   /** Its own role, else the nearest one above it. */
@@ -163,8 +165,10 @@ export function readDocument(source: string): Document {
       const field = statusField(heading.text);
       const role = field ? 'status' : roleOf(heading.text);
       // A title such as "Design decisions" or "Storage options" names the subject; it does not rule what follows.
-      const inherited = parent.level === 1 && parent.scope !== 'open' ? undefined : parent.scope;
-      part = { heading, level: section.level, parent, role, scope: role ?? inherited, entries: [] };
+      const inherited = parent.isTitle && parent.scope !== 'open' ? undefined : parent.scope;
+      const isTitle = section.level === 1 && parts.length === 1;
+      const own = isTitle && role !== 'open' && role !== 'status' && role !== 'options' ? undefined : role;
+      part = { heading, level: section.level, parent, isTitle, role: own, scope: own ?? inherited, entries: [] };
       parts.push(part);
       noteStatus(field, heading);
       sentences.push({ ...heading, part, isHeading: true, offset: size });

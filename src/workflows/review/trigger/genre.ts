@@ -112,7 +112,7 @@ export const CHORES = [
   [
     'docs_formatting',
     anyOf(
-      /\b(?:typos?|lint(?:er|ing)?|eslint|prettier|formatting|formatter|reformat|whitespace|indentation|tabs or spaces|semicolons|(?:single|double) quotes|docstrings?|jsdoc|readme|wording|spelling)\b/,
+      /\b(?:typos?|lint(?:er|ing)?|eslint|prettier|formatting|formatter|reformat|whitespace|indentation|tabs or spaces|semicolons|(?:single|double) quotes|docstrings?|jsdoc|readme|wording|spelling|style guide|heading levels?)\b/,
       /\b(?:update|fix|write|improve|reword) (?:the )?(?:\w+ )?(?:docs|documentation|comments)\b|오타|린트|포[맷매]팅|들여쓰기|주석|맞춤법|문서화|문구|문서 (?:수정|정리|업데이트)/,
     ),
   ],

@@ -20,7 +20,7 @@ export function listedOptions({ sentences, parts }: Document): Option[] {
     if (!labelled.has(key)) labelled.set(key, { line, text: text.slice(label.length) || text, part });
   }
   if (labelled.size >= 2) return [...labelled.values()];
-  const headed = parts.filter(({ parent, role }) => parent?.role === 'options' && parent.level > 1 && !role);
+  const headed = parts.filter(({ parent, role }) => parent?.role === 'options' && !parent.isTitle && !role);
   const listed = parts.filter(({ role }) => role === 'options');
   const candidates = [
     headed.map((part) => ({ ...part.heading, part })),

@@ -37,7 +37,9 @@ export function statusOf(field: string): Status | undefined {
     .split(/[|/,]/)
     .filter((part) => part.trim().length < 16)
     .map(first);
-  return listed.includes('pending') && listed.includes('settled') ? 'template' : first(value);
+  return (listed.includes('pending') || listed.includes('draft')) && listed.includes('settled')
+    ? 'template'
+    : first(value);
 }
 
 export const STATUS_KEY =
