@@ -11,6 +11,7 @@ export type Edit =
   | { readonly op: 'keep'; readonly path: string }
   /** Moves an event to the archive, under a name that is free. */
   | { readonly op: 'archive'; readonly path: string }
+  /** Removes a file, unless it holds bytes that were never committed. */
   | { readonly op: 'remove'; readonly path: string };
 
 export interface Notice {
@@ -54,6 +55,8 @@ export interface Job<Input = unknown> {
   /** The project or run that it is for. */
   readonly subject: string;
   readonly label: string;
+  /** Narrows the job's speakers to these. */
+  readonly providers?: readonly string[];
   /** Plain JSON. The first input of a try is recorded, and a resumed job gets that one. */
   readonly input: Input;
 }

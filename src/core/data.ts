@@ -56,13 +56,14 @@ function offsetOf(document: Document, keys: readonly PropertyKey[]): number | un
   return isNode(node) ? node.range?.[0] : offsetOf(document, keys.slice(0, -1));
 }
 
-export function parseYaml(text: string, path: string): Data | Problem {
+/** With the `failsafe` schema every value is text, exactly as it was typed. */
+export function parseYaml(text: string, path: string, schema: 'core' | 'failsafe' = 'core'): Data | Problem {
   if (opensTooMany(text)) return tooDeep(path);
   const lineCounter = new LineCounter();
   const invalid = (cause: string): Problem =>
     problem('invalid_yaml', path, `It is not valid YAML: ${cause}.`, 'Correct the syntax and save it again.');
   try {
-    const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
+    const document = parseDocument(text, { schema, lineCounter, prettyErrors: false, logLevel: 'error' });
     const [error] = document.errors;
     if (error?.code === 'RESOURCE_EXHAUSTION') return tooDeep(path);
     if (error) return invalid(`${error.message} on line ${lineCounter.linePos(error.pos[0]).line}`);

@@ -12,7 +12,7 @@ export interface Split {
 /** gray-matter only finds the block. Its own engines never see it: one of them runs the block as JavaScript. */
 const SPLIT_ONLY = { engines: { yaml: (): object => ({}) } };
 
-export function splitFrontMatter(text: string, path: string): Split | Problem {
+export function splitFrontMatter(text: string, path: string, schema?: 'failsafe'): Split | Problem {
   const start = text.trimStart();
   const language = /^---(?!-)(.*)/.exec(start)?.[1]?.trim();
   if (language === undefined) return { body: text };
@@ -24,9 +24,9 @@ export function splitFrontMatter(text: string, path: string): Split | Problem {
     return invalid('Its front matter is never closed.', 'End it with a line that holds only ---.');
   const { matter: block, content } = matter(start, SPLIT_ONLY);
   const skippedLines = text.slice(0, text.length - start.length).replace(/[^\n]/g, '');
-  const data = parseYaml(skippedLines + block, path);
+  const data = parseYaml(skippedLines + block, path, schema);
   if (isProblem(data)) return invalid(data.message.replace(/^It /, 'Its front matter '), data.remedy);
-  const value = data.value ?? {};
+  const value = data.value || {};
   if (typeof value !== 'object' || Array.isArray(value)) {
     return invalid(
       'Its front matter is not a list of keys.',

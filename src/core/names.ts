@@ -16,11 +16,11 @@ export function isName(name: string): boolean {
 }
 
 /** A kebab-case name that keeps its script. Empty when the text has no letter or digit. */
-export function slug(text: string): string {
+export function slug(text: string, length = 48): string {
   const words = fold(text.slice(0, 400)).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
   let result = [...(words.shift() ?? '')].slice(0, 36).join('');
   for (const word of words) {
-    if (result.length + word.length >= 48) break;
+    if (result.length + word.length >= length) break;
     result += `-${word}`;
   }
   return result;
@@ -42,4 +42,17 @@ export function repositoryPath(typed: string, source: string | null): string | P
     `The path ${JSON.stringify(typed.slice(0, 200))} is outside the repository's files.`,
     "Give a path relative to the repository's root, such as memory/research/notes.md.",
   );
+}
+
+/** What a file is named after: its name without a leading date or an ending, as a slug. */
+export function subjectOf(fileName: string): string {
+  return slug(
+    fileName.replace(/^\d{4}[-_.]?\d\d[-_.]?\d\d[-_ ]+(?=.)|\.(md|markdown|txt)$|\/$/gi, ''),
+    Number.POSITIVE_INFINITY,
+  );
+}
+
+/** YYYY-MM-DD, by this machine's time zone. */
+export function dateOf(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

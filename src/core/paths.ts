@@ -23,6 +23,8 @@ export const projectPaths = {
   state: (project: string): string => `${PROJECTS}/${project}/kickoff-state.json`,
   brief: (project: string): string => `${PROJECTS}/${project}/brief.md`,
   request: (project: string): string => `${PROJECTS}/${project}/approval-request.md`,
+  /** The whole request, when it is more than the one line in the state. */
+  topic: (project: string): string => `${PROJECTS}/${project}/request.md`,
   /** What reviews advise; the next phase and the approval request carry it. */
   advice: (project: string): string => `${PROJECTS}/${project}/advice.md`,
   proposal: (project: string, file: string): string => `${PROJECTS}/${project}/proposals/${file}`,

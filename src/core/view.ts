@@ -36,6 +36,8 @@ export interface View<Settings> {
   history(path: string, most: number): Promise<string[]>;
   /** A folder's entries, sorted; folders end in a slash. */
   list(folder: string): string[];
+  /** The paths in a folder that are named after something, whatever their date, case or ending (`subjectOf`). */
+  find(folder: string, name: string): string[];
   /** Whether a file or folder is there, reached without a symbolic link. */
   exists(path: string): boolean;
   /** The events for a name, or for an inbox (`inboxOf`), sorted by path. */
