@@ -47,6 +47,9 @@ describe('a short note', () => {
     '인증 체계를 바꾸려고 한다. 플랫폼팀과 모바일팀 모두 관련된다.',
     '아마 모노레포가 나을 것 같은데 확실하지 않다. 서비스 5개에 영향이 간다.',
     'REST vs GraphQL. 둘 다 가능할 듯.',
+    "Auth: sessions or JWT. Haven't made up my mind.",
+    'Which database should we use?\n\n- Postgres\n- MongoDB',
+    'DB는 Postgres? Mongo? 잘 모르겠음',
   ])('triggers on an open choice: %s', (text) => {
     expect(checkTrigger(text)).toMatchObject({ trigger: true, excluded: null });
   });
@@ -60,6 +63,10 @@ describe('a short note', () => {
     'TCP vs UDP: one keeps order, the other does not.',
     'Not sure about the cache size. It is not hard to change later.',
     'Was the outage on Monday or Tuesday?',
+    'Deploy tomorrow or Friday? Not sure.',
+    "Flaky test: not sure if it's the network or the clock.",
+    'The API might return 404 or 410 for deleted items.',
+    '# 프로세스 vs 스레드\n\n스레드는 메모리를 공유할 수도 있다.',
     '어제 배포를 마쳤다. 아마 내일 지표가 나올 것이다.',
     '아마존 S3 또는 GCS에 파일을 올릴 수 있다.',
   ])('stays quiet without one: %s', (text) => {

@@ -17,6 +17,8 @@ export const DOUBT = anyOf(
   /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:needed|required|pending)\b|\b(?:no|pending|needs? an?) (?:final )?(?:decision|consensus)\b/,
   /\b(?:an|still|remains?) (?:an )?open (?:question|decision)\b|^open (?:question|decision):|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing)\b/,
   /\blean(?:ing|s)? towards?\b|\b(?:i'm|am|we're|are) leaning\b|\bno (?:clear|obvious) (?:winner|answer)\b|\b(?:don't|do not) have a plan\b|^(?:todo: )?decide (?:whether|between|on|if)\b/,
+  /\bmade? up (?:my|our) minds?\b|\b(?:can't|cannot) (?:tell|say) (?:which|whether)\b|\bno strong (?:opinion|preference)\b|\b(?:thoughts|opinions|any preference)\?|\bwhat do (?:you|people|others)(?: all)? think\b|^decide\b/,
+  /의견[이을]? ?(?:필요|주세요|부탁|구합)|(?:정|결정)하기$|어떻게 생각하/,
   /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류|필요|요청)|(?:결정|논의|합의|선택)[이가]? 필요|(?:결정|정|선택|택)해야|골라야/,
   /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|결론[이을]? [나내]지) (?:않았|않음|못)|못 ?정[했함하]|안 ?정[했함해]|결[정론][을이]? (?:못|안 ?[났남됐됨])/,
   /고민 ?(?:중|이다|입니다|이에요|된다|됩니다|됨|이 ?[된됩돼]|하고 있)|고민\.?$|모르겠|확신[이은]? (?:없|안|서지)|판단이 (?:안|서지)|의견이 (?:갈|나뉘)|지 말지|(?:나을|좋을|맞을)지|(?:다음|추후|나중).{0,12}(?:결정|정하기로)/,
@@ -27,7 +29,7 @@ export const LASTING = /\b(?:still|yet|remains?)\b|아직|여전히/i;
 
 /** An earlier agreement is put in question now, as opposed to "revisit if…". */
 export const REOPENING = anyOf(
-  /\b(?:need to|should|have to|must|time to|let's) (?:revisit|reconsider|reopen|rethink|re-?evaluate)\b(?!.{0,80}\b(?:if|when|once|after|later|in the future)\b)/,
+  /\b(?:need to|should|have to|must|time to|let's) (?:revisit|reconsider|reopen|rethink|reassess|re-?evaluate)\b(?!.{0,80}\b(?:if|when|once|after|later|in the future)\b)/,
   /(?<!(?:면|경우|때|시|추후|향후|나중에) .{0,40})(?:재검토|재논의|다시 (?:검토|논의|생각))(?:[가이]? 필요|해야|해 ?봐야)/,
 );
 
@@ -39,20 +41,22 @@ export const CHOICE_QUESTION = anyOf(
 );
 
 export const HEDGE = anyOf(
-  /\b(?:maybe|perhaps|probably|possibly|might|i think|i guess|i suspect|unclear|uncertain|tbd|tentative(?:ly)?|hard to say|(?:both|either) (?:\w+ )?(?:would|could|seem|look))\b/,
-  /아마(?!존|추어)|수도 있|지도 모[르른릅]|확실(?:하지|치) 않|불확실|둘 다 (?:가능|괜찮|되|될)|것 같|듯(?:하|싶|\.|$)|애매|잠정|검토 ?(?:중|필요|가 필요)/,
+  /\b(?:maybe|perhaps|probably|possibly|might|i think|i guess|i suspect|unclear|uncertain|tbd|tentative(?:ly)?|hard to say|(?:both|either) (?:\w+ )?(?:would|could|seem|look|have (?:merit|pros|trade))\w*|may (?:be|not|need))\b/,
+  /아마(?!존|추어)|수도 있|지도 모[르른릅]|확실(?:하지|치) 않|불확실|둘 다 (?:가능|괜찮|되|될)|것 같|[아어] 보인다|듯(?:하|싶|\.|$)|애매|잠정|검토 ?(?:중|필요|가 필요)/,
 );
 
 /** A change is being put forward. */
 export const PROPOSAL = anyOf(
-  /\b(?:we|i)(?:'re|'m| are| am)? (?:propose|considering|thinking (?:about|of)|evaluating|weighing|comparing)\b|^(?:proposal:|considering|thinking (?:about|of))/,
+  /\b(?:we|i)(?:'re|'m| are| am)? (?:propose|considering|thinking (?:about|of)|evaluating|weighing|comparing)\b|^(?:proposal:|considering|thinking (?:about|of|we))/,
   /\bthis (?:\w+ )?(?:document|proposal|rfc|adr) (?:proposes|is proposing)\b/,
-  /제안(?:한다|합니다|함)|(?:검토|고려|논의|비교) ?(?:중|하고 있)/,
+  /제안(?:한다|합니다|함)|(?:검토|고려|논의|비교|생각) ?(?:중|하고 있)|여부 검토/,
 );
 
 /** In a short note, a change that lies ahead. */
 export const INTENT = anyOf(
-  /\b(?:we|i) (?:could|(?:want|need|plan|have) to)\b|\b(?:would|planning to|(?:this|the) (?:decision|choice)|this change)\b/,
+  /\b(?:maybe|perhaps|probably|might|may|i think)\b.{0,40}\b(?:use|go with|switch|move|adopt|split|migrate|choose|pick|better|enough|fit|overkill|simpler|cheaper|should)\b|\b(?:both|either) (?:\w+ )?(?:could|seem|look|work|have)/,
+  /둘 다|나을|낫[다겠]|괜찮|좋을|적합|쓸 수도|갈 수도|바꿀 수도/,
+  /\b(?:we|i) (?:could|might|(?:want|need|plan|have) to)\b|\b(?:would|planning to|(?:this|the) (?:decision|choice)|this change)\b/,
   /려고|려 한|[야] (?:한다|함|합니다)|(?:바꾸|변경하|옮기|나누|분리하|교체하|전환하)면|이(?:번)? (?:결정|변경|선택)/,
 );
 
@@ -63,13 +67,19 @@ export const NOT_OURS = anyOf(
   /[하보]세요|하십시오|모르겠[다으]면|않다면|여러분|알아보[자겠]|살펴보[자겠]|고민(?:했|하였|이었|하다가| 끝에)|해야 (?:했|할 때|하는 경우)/,
 );
 
+/** Doubt about a fact or a date, which a look or a calendar ends. No design hangs on it. */
+export const NO_DESIGN = anyOf(
+  /\b(?:sure|unsure|know|idea|unclear) (?:why|what (?:caused|happened))\b|\b(?:flaky|root cause|caused by|(?:if|whether) it(?:'s| is| was) (?:the|a bug))\b|원인|왜 .{0,30}모르/,
+  /\b(?:today|tomorrow|\w{3,6}day|\d ?[ap]m),? or\b|\bor (?:on )?(?:tomorrow|next week|(?:mon|tues|wednes|thurs|fri)day)\b|(?:요일|오늘|내일|오전).{0,12}(?:[할갈][까지]|아니면|또는)/,
+);
+
 /** Two or more ways are named outright. */
 export const ALTERNATIVES = anyOf(
   /\s(?:vs\.?|versus)\s|\b(?:two|three|four|several|[2-9]|a few|a couple of) (?:\w+ )?(?:options|alternatives|approaches|candidates|choices|ways)\b/,
-  /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b/,
+  /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b|\b(?:we|i) could (?:also|instead)\b|\bmaybe\b.{1,60}\bmaybe\b/,
   /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:another|the other|one) (?:option|alternative|approach|possibility) (?:is|would)\b|^(?:options|candidates|alternatives): \S/,
   /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|[둘셋] 중|가지 중|어느 쪽|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
-  /[a-z]안.{1,60}[a-z]안|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
+  /\S도 (?:괜찮|좋|가능|되).{1,40}도 (?:괜찮|좋|가능|[되된])|[a-z]안.{1,60}[a-z]안|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
 );
 
 /** Weighs an option. Tells a list of rival designs from a list of a program's options. */
@@ -101,7 +111,7 @@ export const IMPACT = anyOf(
 /** It is said outright that going back is dear. */
 export const IRREVERSIBLE = anyOf(
   /\b(?:hard|difficult|expensive|costly|painful|impossible)(?:er)? to (?:change|reverse|undo|revert|migrate|switch|roll back|back out|replace|move)/,
-  /\b(?:irreversible|one-way door|lock-?in|locks? us in|locked in(?:to)?|stuck with|no (?:going|way) back|(?:switching|migration) costs?)\b/,
+  /\b(?:irreversible|one-way door|lock-?in|locks? us in|ties? us to|locked in(?:to)?|stuck with|no (?:going|way) back|(?:switching|migration) costs?)\b/,
   /\b(?:can't|cannot|can not) (?:easily )?(?:be )?(?:undo|undone|reverse|roll(?:ed)? back|go back|changed? (?:\w+ )?(?:later|after|once))/,
   /\b(?:chang|switch|migrat|revers)\w{1,3} .{0,30}\b(?:later|afterwards)\b.{0,30}\b(?:hard|expensive|costly|painful|rewrit)/,
   /(?:되돌리|바꾸|변경하|옮기|돌이키|교체하|롤백하)기[가는도]? ?(?:\S{1,4} )?(?:어[렵려]|힘[들듦든])|(?:되돌릴|돌이킬) 수 없|비가역|락인|벤더 ?종속|못 ?바[꾸꾼꿈꿔]/,
@@ -126,7 +136,7 @@ export const BOUNDARY = anyOf(
   /\bcross-(?:team|project|org|functional)\b|\b(?:across|between|both|two|three|four|several|multiple|other) (?:\w+ )?(?:teams|squads|departments|organi[sz]ations)\b/,
   /\b\w+ and (?:the )?[\w-]+ (?:teams|squads)\b|\bteam\b.{0,60}\b(?:and|with|but|while) (?:the )?[\w-]+ team\b|\b(?:across|spans?) (?:both|two|three|several|multiple) (?:projects|products|domains)\b/,
   /\b(?:coordinat\w+|align\w*|sign-off|buy-in|agreement) (?:with|from) (?:the )?(?:[\w-]+ ){1,2}teams?\b/,
-  /[가-힣a-z] ?팀[과,·은이].{0,40}[가-힣a-z] ?팀|(?:여러|두|세|다른|타|양|[2-9] ?개) ?(?:팀|부서|조직)|(?:팀|부서|조직|프로젝트) ?간[의 에]|팀[과와]의? ?(?:협의|조율|합의)/,
+  /[가-힣a-z] ?팀[과,·은이].{0,40}[가-힣a-z] ?팀|[와과] \S{1,12} ?팀 (?:모두|둘 다|양쪽)|(?:여러|두|세|다른|타|양|[2-9] ?개) ?(?:팀|부서|조직)|(?:팀|부서|조직|프로젝트) ?간[의 에]|팀[과와]의? ?(?:협의|조율|합의)/,
 );
 
 export const CONSTRAINT = anyOf(

@@ -1,12 +1,10 @@
 import { LASTING, REOPENING, TRADE_OFF } from './cues.js';
-import { type Document, type Part, type Passage, statusFor } from './document.js';
+import { type Document, NOTE_SIZE, type Part, type Passage, statusFor } from './document.js';
 import type { Option } from './options.js';
 import { PLACEHOLDER } from './settlement.js';
 import { type Reading, readSentence, type Signal } from './signals.js';
 
-/** Up to this much prose, a document is a note about one thing. */
-const NOTE_SIZE = 1200;
-/** In a longer one, a signal belongs to a doubt if it is at most this far from it. */
+/** In a document longer than a note, a signal belongs to a doubt if it is at most this far from it. */
 const REACH = 700;
 
 export interface Evidence extends Passage {
@@ -61,7 +59,8 @@ export function findDecision(document: Document, listed: readonly Option[]): Fin
     (sentence) =>
       sentence.part.scope === 'decided' &&
       (sentence.isHeading ? /: \S/.test(sentence.text) : !PLACEHOLDER.test(sentence.text)) &&
-      !doubted.has(sentence),
+      !doubted.has(sentence) &&
+      !sentence.part.heading.text.endsWith('?'),
   );
   const isPending = (part: Part): boolean => {
     const status = statusFor(part)?.value;

@@ -42,6 +42,8 @@ export interface Document {
   readonly size: number;
 }
 
+/** Up to this much prose, a document is a note about one thing. */
+export const NOTE_SIZE = 1200;
 /** The YAML and Markdown parsers are slower than linear on some input, so neither sees more than this at once. */
 const PIECE = 32 * 1024;
 /** Reading stops after this many sentences and table cells: more than 8 MiB of real prose holds. */
@@ -176,8 +178,7 @@ export function readDocument(source: string): Document {
     for (const { kind, text, cells, line } of section.blocks) {
       if (kind === 'paragraph') continue;
       entries += cells?.length ?? 1;
-      if (part.scope)
-        part.entries.push({ line: line + shift, text: wording(cells?.[0] ?? text.split('\n', 1)[0] ?? '') });
+      part.entries.push({ line: line + shift, text: wording(cells?.[0] ?? text.split('\n', 1)[0] ?? '') });
       if (kind === 'row') noteStatus(statusField(wording(text)), { line: line + shift, text: wording(text) });
     }
     for (const prose of section.prose.slice(section.level > 0 ? 1 : 0)) {

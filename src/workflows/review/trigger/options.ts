@@ -1,4 +1,5 @@
-import type { Document, Part, Passage } from './document.js';
+import { ALTERNATIVES } from './cues.js';
+import { type Document, NOTE_SIZE, type Part, type Passage, type Sentence } from './document.js';
 
 /** "Option A", "Alternative 2: …", "방안 1", "B안". */
 const LABEL =
@@ -6,12 +7,14 @@ const LABEL =
 const COMMENTARY =
   /^(?:pros|cons|good|bad|neutral|summary|comparison|recommend|advantages|disadvantages|장점|단점|비교|요약|추천)/i;
 
+const WHICH = /\bwhich\b|어느|어떤|뭘|뭐로/i;
+
 export interface Option extends Passage {
   readonly part: Part;
 }
 
 /** The options that the document's structure sets out: labelled ones, else what stands under a heading of options. */
-export function listedOptions({ sentences, parts }: Document): Option[] {
+export function listedOptions({ sentences, parts, size }: Document): Option[] {
   const labelled = new Map<string, Option>();
   for (const { line, text, part, isHeading } of sentences) {
     const label = LABEL.exec(text)?.[0];
@@ -26,7 +29,21 @@ export function listedOptions({ sentences, parts }: Document): Option[] {
     headed.map((part) => ({ ...part.heading, part })),
     listed.flatMap((part) => part.entries.map((entry) => ({ ...entry, part }))),
   ].map((options) => options.filter(({ text }) => text && !COMMENTARY.test(text)));
-  return candidates.find((options) => options.length >= 2) ?? [];
+  return candidates.find((options) => options.length >= 2) ?? (size <= NOTE_SIZE ? offeredInNote(sentences) : []);
+}
+
+/** In a note: the list that answers "Which database?" or "Two ways:", or a run such as "Postgres? Mongo?". */
+function offeredInNote(sentences: readonly Sentence[]): Option[] {
+  const lead = sentences.find(({ text }) => /[?:]$/.test(text) && (WHICH.test(text) || ALTERNATIVES.test(text)));
+  const items = lead?.part.entries.filter(({ line, text }) => line > lead.line && !text.endsWith('?')) ?? [];
+  if (lead && items.length >= 2) return items.map((item) => ({ ...item, part: lead.part }));
+  const names = sentences.flatMap(({ line, text, part }) => {
+    const name = /^(?:\S+[:는은] )?([A-Z][\w.+#-]*)\?$/.exec(text)?.[1];
+    return name && !/^(?:why|how|what|when|who|thoughts|ideas|really|ok|maybe)$/i.test(name)
+      ? { line, text: name, part }
+      : [];
+  });
+  return names.length >= 2 ? names : [];
 }
 
 /** Words that end an option's name in English prose. */

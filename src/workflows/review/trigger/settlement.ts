@@ -91,7 +91,7 @@ export const NOTHING_OPEN =
 
 export const AGREED = anyOf(
   /\b(?:we|i|team)(?:'ve| have| has| had)?(?: already| finally| all)? (?:decided|agreed|chose|chosen|picked|selected|settled on|went with|opted|adopted)\b/,
-  /\b(?:we're|we are|we'll|we will) (?:going with|go with|use|adopt)\b|^(?:decided|agreed|settled|going with|went with|chose|chosen option)\b|^(?:final )?decision: (?!tbd|pending)/,
+  /\b(?:we're|we are|we'll|we will) (?:going with|go with|use|adopt)\b|^(?:decided|agreed|settled|going with|went with|chose|picked|chosen option)\b|^(?:[\w.-]+ ){1,2}it is[.!]|^(?:final )?decision: (?!tbd|pending|.*\b(?:or|vs)\b)/,
   /\b(?:as|already|was|been|it's|is) (?:agreed|decided|settled|approved)\b|\bdecision (?:is final|(?:was|has been) made)\b/,
   /기로 (?:했|하였|함|한다|결정|합의)|로 (?:최종 )?(?:결정|확정|합의)(?:했|하였|함|됨|됐|되었|한다|\.|$)|(?:채택|선택|선정|결정|확정|합의)(?:했|하였|됐|되었|됨|하게 되었)|채택(?:함|한다)/,
   /로 (?:정했|간다|갑니다)|(?:합의|결정|확정)[된한] (?:대로|방향)|^(?:최종 )?(?:결정|결론): (?!미정|보류)/,
@@ -108,6 +108,6 @@ export const COMMAND = /^(?:please )?(?:use|go with|stick with)\b(?!.*\b(?:or|vs
 
 /** Agreeing to decide later, or supposing a decision, settles nothing. */
 export const UNSETTLING = anyOf(
-  /\b(?:if|once|until|whether|before|nothing)\b.{0,30}\b(?:decided|agreed|chose|settled|approved|use|go)|\bto (?:defer|postpone|discuss|revisit|decide|compare|evaluate)\b/,
+  /\b(?:if|once|until|whether|before|nothing)\b.{0,30}\b(?:decided|agreed|chose|settled|approved|use|go)|\bwhichever\b|\bto (?:defer|postpone|discuss|revisit|decide|compare|evaluate)\b/,
   /(?:논의|검토|결정|보류|비교|연기)하기로|(?:미루|정하)기로/,
 );

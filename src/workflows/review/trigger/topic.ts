@@ -62,9 +62,11 @@ export function topicOf(
   const asked = question && question.line !== title?.line && termsOf(question.text).size > 0 ? question.text : '';
   const choice =
     options.length >= 2 && options.every((option) => option.length <= 40) ? options.slice(0, 4).join(' vs ') : '';
-  if (!name)
-    return oneLine(namedOptions(asked).length > 0 ? asked : choice || asked || opening || heading, LONGEST_TOPIC);
-  const detail = namedOptions(name).length > 0 ? '' : isWhole ? choice || (termsOf(name).size < 3 ? asked : '') : asked;
+  // A sentence that names the options also says what they are for.
+  const stated = [asked, name ? '' : opening].find((text) => namedOptions(text).length > 0);
+  if (!name) return oneLine(stated ?? `${asked || opening || heading} ${choice}`, LONGEST_TOPIC);
+  const detail =
+    namedOptions(name).length > 0 ? '' : isWhole ? (stated ?? choice) || (termsOf(name).size < 3 ? asked : '') : asked;
   return oneLine(detail ? `${name}: ${detail}` : name, LONGEST_TOPIC);
 }
 
