@@ -19,6 +19,9 @@ export const DOUBT = anyOf(
   /\blean(?:ing|s)? towards?\b|\b(?:i'm|am|we're|are) leaning\b|\bno (?:clear|obvious) (?:winner|answer)\b|\b(?:don't|do not) have a plan\b|^(?:todo: )?decide (?:whether|between|on|if)\b/,
   /\bmade? up (?:my|our) minds?\b|\b(?:can't|cannot) (?:tell|say) (?:which|whether)\b|\bno strong (?:opinion|preference)\b|\b(?:thoughts|opinions|any preference)\?|\bwhat do (?:you|people|others)(?: all)? think\b|^decide\b/,
   /의견[이을]? ?(?:필요|주세요|부탁|구합)|(?:정|결정)하기$|어떻게 생각하/,
+  /\b(?:the|main|big) question is\b|\bif we (?:decided?|choose|go with)\b|\b(?:needs?|have|up) (?:to be |to |for )?discuss|\bwe (?:need|have) to (?:figure out|work out|determine|choose|pick) (?:whether|which|if|how|where|what)\b|\bwdyt\b/,
+  /\b(?:we have|i see|i can (?:see|think of)|we've got) (?:\w+ ){1,3}(?:options|choices|alternatives|approaches|ways)\b|\b(?:our|the) options (?:are|here)\b/,
+  /고민(?:인|을 해|해 ?[봐보]|이 필요)|(?:논의|상의|의논)(?:해야|해 ?[봐보]|하고 싶)|어[떤떠]신?가요|어떨까|어때요/,
   /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류|필요|요청)|(?:결정|논의|합의|선택)[이가]? 필요|(?:결정|정|선택|택)해야|골라야/,
   /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|결론[이을]? [나내]지) (?:않았|않음|못)|못 ?정[했함하]|안 ?정[했함해]|결[정론][을이]? (?:못|안 ?[났남됐됨])/,
   /고민 ?(?:중|이다|입니다|이에요|된다|됩니다|됨|이 ?[된됩돼]|하고 있)|고민\.?$|모르겠|확신[이은]? (?:없|안|서지)|판단이 (?:안|서지)|의견이 (?:갈|나뉘)|지 말지|(?:나을|좋을|맞을)지|(?:다음|추후|나중).{0,12}(?:결정|정하기로)/,
@@ -62,7 +65,7 @@ export const INTENT = anyOf(
 
 /** The sentence advises a reader, or recalls an old doubt. Neither is a choice before the writer. */
 export const NOT_OURS = anyOf(
-  /\b(?:if|when|unless) you\b|\byou(?:'re| are| may| might| will|'ll| should| must| need| have to| probably)\b|\byour\b|\bif (?:unsure|not sure|in doubt)\b/,
+  /\b(?:if|when|unless) you\b|\byou(?:'re| are| may| might| will|'ll| should| must| need| have to| probably)\b|\byour\b|\b(?:would|did) you\b|\bif (?:unsure|not sure|in doubt)\b/,
   /\b(?:was|were)(?:n't| not)? (?:\w+ )?(?:sure|unsure|torn|undecided|debating|considering|unclear|leaning)\b/,
   /[하보]세요|하십시오|모르겠[다으]면|않다면|여러분|알아보[자겠]|살펴보[자겠]|고민(?:했|하였|이었|하다가| 끝에)|해야 (?:했|할 때|하는 경우)/,
 );
@@ -76,10 +79,10 @@ export const NO_DESIGN = anyOf(
 /** Two or more ways are named outright. */
 export const ALTERNATIVES = anyOf(
   /\s(?:vs\.?|versus)\s|\b(?:two|three|four|several|[2-9]|a few|a couple of) (?:\w+ )?(?:options|alternatives|approaches|candidates|choices|ways)\b/,
-  /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b|\b(?:we|i) could (?:also|instead)\b|\bmaybe\b.{1,60}\bmaybe\b/,
-  /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:another|the other|one) (?:option|alternative|approach|possibility) (?:is|would)\b|^(?:options|candidates|alternatives): \S/,
+  /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b|\b(?:we|i) could (?:also|instead)\b|\b(?:two|three|[23]) (?:possible |basic |main )?(?:solutions|possibilities|paths|directions|strategies)\b|\bmaybe\b.{1,60}\bmaybe\b/,
+  /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:an|another|the other|one|second) (?:option|alternative|approach|possibility|way|solution) (?:[\w ]{1,20} )?(?:is|would|could)\b|^(?:options|candidates|alternatives): \S/,
   /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|[둘셋] 중|가지 중|어느 쪽|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
-  /\S도 (?:괜찮|좋|가능|되).{1,40}도 (?:괜찮|좋|가능|[되된])|[a-z]안.{1,60}[a-z]안|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
+  /\S도 (?:괜찮|좋|가능|되).{1,40}도 (?:괜찮|좋|가능|[되된])|[a-z]안.{1,60}[a-z]안|것인[지가].{1,80}것인[지가]|건지.{1,80}건지|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
 );
 
 /** Weighs an option. Tells a list of rival designs from a list of a program's options. */
@@ -88,6 +91,12 @@ export const TRADE_OFF =
 
 /** Asks for a choice, in a sentence that is already known to be open. */
 export const ASKING = /\?|\b(?:whether|either|should)\b|[가-힣][지까](?:$|[ .,])|여부| 중 |선택|결정/i;
+
+/** Sets one way against another. Common in any prose, so it counts only right beside a doubt. */
+export const CONTRAST = anyOf(
+  /\b(?:instead of|rather than|(?:better|simpler|easier|cheaper|faster) than|either)\b|\b(?:switch|mov|migrat)\w{0,3} from .{1,40} to\b|\b(?:maybe|perhaps|could|might|should)\b.{1,120}\bor\b(?! (?:not|so|more|less|two)\b)/,
+  /보다 .{1,100}(?:좋|[낫나]|편|유리)|대신|[는할] (?:방법|방식|것)[과와] .{1,80}(?:방법|방식|것)|(?:방법|방식)도 있|거나 .{1,60}(?:방법|방식|할 수)/,
+);
 
 /** Joins alternatives only in a sentence that doubts, hedges or proposes. */
 export const EITHER =

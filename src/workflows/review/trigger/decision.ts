@@ -1,5 +1,5 @@
 import { LASTING, REOPENING, TRADE_OFF } from './cues.js';
-import { type Document, NOTE_SIZE, type Part, type Passage, statusFor } from './document.js';
+import { type Document, NOTE_SIZE, type Part, type Passage, type Sentence, statusFor } from './document.js';
 import type { Option } from './options.js';
 import { PLACEHOLDER } from './settlement.js';
 import { type Reading, readSentence, type Signal } from './signals.js';
@@ -44,15 +44,26 @@ function near<T>(items: readonly T[], positionOf: (item: T) => number, positions
   });
 }
 
+/** The sentences that say something. In a note, a contrast within two sentences of a doubt names its alternatives. */
+function readingsOf(sentences: readonly Sentence[], isNote: boolean): Reading[] {
+  const all = sentences.map((sentence) => readSentence(sentence, isNote));
+  const isBesideDoubt = (at: number): boolean =>
+    all.slice(Math.max(0, at - 2), at + 3).some(({ raises }) => raises === 'doubt');
+  return all
+    .map(
+      (reading, at): Reading =>
+        isNote && reading.contrasts && isBesideDoubt(at)
+          ? { ...reading, signals: [...reading.signals, 'alternatives'] }
+          : reading,
+    )
+    .filter(({ signals, raises, settles }) => signals.length > 0 || raises || settles);
+}
+
 /** Separates what the document leaves open from what it has settled. */
 export function findDecision(document: Document, listed: readonly Option[]): Findings {
   const { sentences, root, parts, size } = document;
   const isNote = size <= NOTE_SIZE;
-  const readings: Reading[] = [];
-  for (const sentence of sentences) {
-    const reading = readSentence(sentence, isNote);
-    if (reading.signals.length > 0 || reading.raises || reading.settles) readings.push(reading);
-  }
+  const readings = readingsOf(sentences, isNote);
 
   const doubted = new Set(readings.filter(({ raises }) => raises === 'doubt').map(({ sentence }) => sentence));
   const outcome = sentences.find(

@@ -82,6 +82,13 @@ function leftOpen(piece: string): string {
   return open;
 }
 
+/** A line of its own that only says "Options" or "Open questions:" is a heading, whether or not it is marked as one. */
+function withHeadings(piece: string): string {
+  return piece.replace(/(?<=^|\n\n)\p{L}[\p{L} ]{1,24}:?(?=\n\n?(?:[-*]|1[.)]) )/gu, (line) =>
+    roleOf(line) && line.split(' ').length <= 3 ? `###### ${line}` : line,
+  );
+}
+
 /** Each section with the number of lines to add to its own. A piece's untitled first section continues the last. */
 function* sectionsOf(body: string, linesAbove: number): Generator<[Section, number]> {
   let open = '';
@@ -93,7 +100,7 @@ function* sectionsOf(body: string, linesAbove: number): Generator<[Section, numb
       if (cut) piece = piece.slice(0, cut + 1);
     }
     // A name in a code span is part of its sentence ("`pg` or `mysql2`?"); longer spans stay code.
-    const source = `${open}\n${piece.replace(/(?<!`)`([\w@][\w@./-]{0,80})`(?!`)/g, '$1')}`;
+    const source = `${open}\n${withHeadings(piece).replace(/(?<!`)`([\w@][\w@./-]{0,80})`(?!`)/g, '$1')}`;
     for (const section of outline(source)) yield [section, lines - 1];
     open = leftOpen(source);
     lines += countLines(piece);
@@ -137,6 +144,7 @@ export function readDocument(source: string): Document {
   const text = source
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
     .normalize('NFC');
   const { fields, bodyStart } = readFields(text);
   const root: Part = { heading: { line: 1, text: '' }, level: 0, entries: [] };

@@ -34,7 +34,10 @@ export function listedOptions({ sentences, parts, size }: Document): Option[] {
 
 /** In a note: the list that answers "Which database?" or "Two ways:", or a run such as "Postgres? Mongo?". */
 function offeredInNote(sentences: readonly Sentence[]): Option[] {
-  const lead = sentences.find(({ text }) => /[?:]$/.test(text) && (WHICH.test(text) || ALTERNATIVES.test(text)));
+  const lead = sentences.find(
+    ({ text, isHeading }) =>
+      (/[?:]$/.test(text) && WHICH.test(text)) || (!isHeading && !/\bvs\b/i.test(text) && ALTERNATIVES.test(text)),
+  );
   const items = lead?.part.entries.filter(({ line, text }) => line > lead.line && !text.endsWith('?')) ?? [];
   if (lead && items.length >= 2) return items.map((item) => ({ ...item, part: lead.part }));
   const names = sentences.flatMap(({ line, text, part }) => {

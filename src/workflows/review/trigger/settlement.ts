@@ -55,7 +55,7 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
     anyOf(
       /\b(?:open|unresolved|outstanding|pending|remaining|unanswered) (?:\w+ )?(?:questions?|decisions?|items?|points?)\b|^(?:open|unresolved)(?: issues)?$|\bundecided\b/,
       /\b(?:decisions?|input) (?:needed|required|to (?:be )?ma[kd]e)\b|\bto (?:be )?decided?\b|\bneeds? (?:a )?decision\b/,
-      /미결|미정|미해결|미합의|미확정|열린 (?:질문|문제|결정|쟁점)|남은 (?:질문|쟁점|결정)|오픈 (?:이슈|질문)|(?:결정|논의|합의)[이가]? ?(?:필요|대기|요청)|(?:정해야|결정할|논의할)/,
+      /미결|미정|미해결|미합의|미확정|열린 (?:질문|문제|결정|쟁점)|남은 (?:질문|쟁점|결정)|오픈 (?:이슈|질문)|(?:결정|논의|합의)[이가]? ?(?:필요|대기|요청)|(?:정해야|결정할|논의할|논의해야)/,
     ),
   ],
   ['constraints', /\b(?:constraints?|requirements?|decision drivers)\b|제약|요구 ?사항|결정 (?:요인|기준|동인)/i],
@@ -94,7 +94,7 @@ export const AGREED = anyOf(
   /\b(?:we're|we are|we'll|we will) (?:going with|go with|use|adopt)\b|^(?:decided|agreed|settled|going with|went with|chose|picked|chosen option)\b|^(?:[\w.-]+ ){1,2}it is[.!]|^(?:final )?decision: (?!tbd|pending|.*\b(?:or|vs)\b)/,
   /\b(?:as|already|was|been|it's|is) (?:agreed|decided|settled|approved)\b|\bdecision (?:is final|(?:was|has been) made)\b/,
   /기로 (?:했|하였|함|한다|결정|합의)|로 (?:최종 )?(?:결정|확정|합의)(?:했|하였|함|됨|됐|되었|한다|\.|$)|(?:채택|선택|선정|결정|확정|합의)(?:했|하였|됐|되었|됨|하게 되었)|채택(?:함|한다)/,
-  /로 (?:정했|간다|갑니다)|(?:합의|결정|확정)[된한] (?:대로|방향)|^(?:최종 )?(?:결정|결론): (?!미정|보류)/,
+  /로 (?:정했|간다|갑니다|(?:진행)?[하가](?:시죠|겠습니다))|(?:합의|결정|확정)[된한] (?:대로|방향)|^(?:최종 )?(?:결정|결론): (?!미정|보류)/,
 );
 
 export const DIRECTED = anyOf(

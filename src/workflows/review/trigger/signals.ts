@@ -11,6 +11,8 @@ export interface Reading {
   readonly signals: readonly Signal[];
   /** `doubt`: a choice is said to be open. `proposal`: a change is put forward. */
   readonly raises?: 'doubt' | 'proposal';
+  /** It would name alternatives, if a doubt stood beside it. */
+  readonly contrasts?: boolean;
   readonly settles?: 'agreed_direction' | 'user_directed';
 }
 
@@ -57,6 +59,7 @@ export function readSentence(sentence: Sentence, isNote: boolean): Reading {
     sentence,
     signals: SIGNALS.filter((signal) => fired[signal]),
     raises: doubts ? 'doubt' : proposes ? 'proposal' : undefined,
+    contrasts: isOurs && !fired.alternatives && cues.CONTRAST.test(text),
     settles: doubts ? undefined : settlement,
   };
 }
