@@ -203,6 +203,7 @@ describe('the output of a deliberation', () => {
     ['transcript', '# Transcript: storage'],
     ['transcript', '# Storage\n\n## Round 1\n\n### claude'],
     ['transcript', '# 저장소\n\n## 1라운드\n\n## 2라운드'],
+    ['transcript', '# Storage\n\n## Round 1\n\n### Skeptic (mine)\n\n## All claims'],
     ['brainstorm', '# BS-012: Storage'],
     ['brainstorm', '# 저장소\n\n## 원본 아이디어\n\n## ICE 스코어링 — Top 3'],
   ])('never triggers as a %s: %j', (name, head) => {

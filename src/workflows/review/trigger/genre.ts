@@ -63,6 +63,7 @@ const SHAPES: readonly Shape[] = [
       /(?:^|[-–—(·,] ?)(?:round 2|라운드 2|2 ?라운드)\b|^2 ?라운드|debater_r2/i,
       /^(?:claude|codex|gemini|(?:speaker|participant|debater|analyst|참가자|토론자) [a-z\d]|judge)(?:$|:| [-–—(])/i,
       /^(?:position|입장):/i,
+      /^(?:all claims|the question in full|전체 주장|질문 전문)$/i,
     ],
     needs: 2,
   },
