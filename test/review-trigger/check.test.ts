@@ -200,6 +200,7 @@ describe('the output of a deliberation', () => {
     ['review_report', '---\ntype: review\n---'],
     ['review_report', '# Storage\n\n## Consensus\n\n## Disagreements\n\n## Recommended direction'],
     ['review_report', '# 저장소\n\n### 합의 사항\n\n### 미합의 / 주의 사항\n\n### 권장 방향'],
+    ['review_report', '# Storage\n\nStrategy: debate · Speakers: a, b · Rounds: 2'],
     ['transcript', '# Transcript: storage'],
     ['transcript', '# Storage\n\n## Round 1\n\n### claude'],
     ['transcript', '# 저장소\n\n## 1라운드\n\n## 2라운드'],

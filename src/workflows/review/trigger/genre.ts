@@ -67,6 +67,13 @@ const SHAPES: readonly Shape[] = [
     ],
     needs: 2,
   },
+  {
+    genre: 'review_report',
+    kind: /^debate[ _-]result$/i,
+    title: /^debate result|^토론 결과/i,
+    marks: [/^(?:strategy|전략): .{1,40} · (?:speakers|발언자): /i],
+    needs: 1,
+  },
 ];
 
 export function deliberationIn({
