@@ -43,6 +43,15 @@ function cut({ text, entries }: Material, bytes: number): string {
     .join('\n');
 }
 
+/** The first names that fit into so many bytes of an enum. */
+export function firstWithin(names: readonly string[], bytes: number): string[] {
+  let room = bytes;
+  return names.filter((name) => {
+    room -= Buffer.byteLength(name) + 3;
+    return room >= 0;
+  });
+}
+
 /** The texts, cut to `room` UTF-8 bytes together, each with the number of bytes that it lost. */
 export function shorten(materials: readonly Material[], room: number): (Material & { omitted: number })[] {
   const sizes = materials.map(({ text, weight = 1 }) => ({ size: Buffer.byteLength(text), weight }));

@@ -71,7 +71,9 @@ function fit<Value>(
   const limit = speaker.promptBytes - Buffer.byteLength(turn.system + JSON.stringify(turn.schema));
   const materials: Material[] = [...request.materials];
   if (rejected) materials.push({ label: '', text: rejected.answer.slice(0, 20_000), weight: 0.25 });
-  const shape = sketch(turn.schema ?? {});
+  // A small model has no room for the shape twice, and runs behind providers that show it the schema themselves.
+  const outline = sketch(turn.schema ?? {});
+  const shape = Buffer.byteLength(outline) * 10 <= limit && outline;
   let room = materials.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   for (let step = 1; ; step *= 2) {
     const kept = shorten(materials, room);
