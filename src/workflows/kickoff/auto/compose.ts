@@ -7,7 +7,7 @@ import { OPEN_ITEMS } from '../meeting-record.js';
 import type { Commission } from './commission.js';
 import { type Draft, NO_SOURCE, writtenParts } from './draft.js';
 import { LIST_MARKER, Page } from './page.js';
-import { addTo, isRequired, PART_NAMES, PARTS, type PartName, PLAN } from './parts.js';
+import { addTo, isRequired, PART_NAMES, PARTS, type PartName, PLAN, sectionOf } from './parts.js';
 import { type Entry, replaceBlanks, type Survey } from './survey.js';
 import { teamIn, withTeam } from './team.js';
 import { checkedSayer, hasWords, say } from './text.js';
@@ -150,11 +150,8 @@ export function compose(
   return surveys.map(({ path, page: before }, index) => {
     let { page } = revised[index] as Revised;
     for (const name of PART_NAMES.filter((part) => PARTS[part].document === index)) {
-      const standing = new Set(
-        surveys[index]?.entries.filter(({ part }) => part === name).map(({ block }) => key(block.text)),
-      );
-      const kept = new Set(page.passages().map(({ block }) => key(block.text)));
-      const entries = [...new Set(all[name])].filter((entry) => !(standing.has(key(entry)) && kept.has(key(entry))));
+      const standing = new Set(sectionOf(page, name)?.blocks.map(({ text }) => key(text)));
+      const entries = [...new Set(all[name])].filter((entry) => !standing.has(key(entry)));
       page = addTo(page, name, entries, word(name));
     }
     if (index === PLAN) page = withTeam(page, draft.team, teamIn(before), word('team'));

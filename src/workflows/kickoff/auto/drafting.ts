@@ -1,4 +1,5 @@
 import { oneLine } from '../../../core/escape.js';
+import { fold } from '../../../core/names.js';
 import { CONFIG_FILE } from '../../../core/paths.js';
 import { isProblem, type Problem, problem } from '../../../core/problem.js';
 import { firstWithin } from '../../../debate/shorten.js';
@@ -73,7 +74,7 @@ export async function draftDocuments(commission: Commission): Promise<Delivery |
     const whole = citable.filter((source) => source === record.path || source === targets[NOTES]);
     return draftSchema(surveys, [...new Set([...offered, ...whole, ...citable.slice(0, 1)])], teams);
   };
-  const standing = surveys.filter(({ path }) => current.some((paper) => paper.path === path));
+  const standing = surveys.filter(({ path }) => current.some((paper) => fold(paper.path) === fold(path)));
   const agreements = record.agreements.map(
     ({ number, text }) => `${word('meeting_number')}${number}: ${oneLine(text)}`,
   );

@@ -1,4 +1,5 @@
 import { withFrontMatter } from '../../../core/front-matter.js';
+import { fold } from '../../../core/names.js';
 import { citationsIn, type Sources } from '../citations.js';
 import { TODO } from '../meeting-record.js';
 import type { Commission } from './commission.js';
@@ -67,7 +68,7 @@ function withoutPlaceholders(page: Page, document: number): Page {
 export function survey(commission: Commission, document: number, sources: Sources): Survey {
   const { project, taskId, date, targets, current, word } = commission;
   const path = targets[document] as string;
-  const written = current.find((paper) => paper.path === path)?.text;
+  const written = current.find((paper) => fold(paper.path) === fold(path))?.text;
   const found = new Page(written?.trim() ? written : `# ${word(TITLES[document] as string)}: ${say(project)}\n`);
   const keys = { version: 1, project, task_id: taskId, created: date };
   const page = withoutPlaceholders(found.head ? found : new Page(withFrontMatter(keys, found.text)), document);
