@@ -24,7 +24,8 @@ export const apiSettings = {
   ...sharedSettings,
 };
 
-export interface Api extends Pick<Driver, 'family' | 'contextTokens' | 'concurrency'> {
+export interface Api extends Pick<Driver, 'family' | 'contextTokens'> {
+  readonly concurrency?: number;
   /** The default of `apiKeyEnv`; a kind without one needs no key. */
   readonly keyVariable?: string;
   readonly options?: CallOptions['providerOptions'];
@@ -79,7 +80,7 @@ export function apiDriver(config: z.output<z.ZodObject<typeof apiSettings>>, { n
     family: api.family,
     model: config.model,
     contextTokens: api.contextTokens,
-    concurrency: api.concurrency,
+    concurrency: api.concurrency ?? 8,
     secrets: [apiKey],
     check: async () => keyless()?.failure,
     ready: async () => keyless(),

@@ -52,6 +52,8 @@ export interface Place {
   readonly name: string;
   readonly root: string;
   readonly env: Environment;
+  /** For what a driver shows a model beyond the prompt. */
+  redact(text: string): Promise<string>;
 }
 
 /** The settings that every kind has. */

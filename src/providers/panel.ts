@@ -80,7 +80,7 @@ export function openProviders({ root, stateDir, elsewhere, env = process.env }: 
     const folder = join(turns, digest(options.run));
     const ledger = new Ledger(join(folder, 'calls.jsonl'));
     const members = Object.entries(options.settings.providers).map(([name, config]) => {
-      return { name, config, driver: openDriver(config, { name, root, env }) };
+      return { name, config, driver: openDriver(config, { name, root, env, redact: (text) => run.redact(text) }) };
     });
     // A script inherits the environment, so any key in it may come back in what the script prints.
     const inherited = Object.entries(env).filter(([name, value]) => KEY_VARIABLE.test(name) && /\d/.test(value ?? ''));

@@ -20,7 +20,7 @@ export interface Launch {
    */
   readonly contained?: boolean;
   /** Sees standard output as it comes; returning true ends the process. */
-  readonly enough?: (chunk: Buffer) => boolean;
+  readonly onOutput?: (chunk: Buffer) => boolean | undefined;
 }
 
 export interface Feed {
@@ -117,7 +117,7 @@ export function startProcess(launch: Launch): Started {
   };
   const keep = (chunk: Buffer): void => {
     stdout.add(chunk);
-    if ((contained && stdout.overflowed) || launch.enough?.(chunk)) stop();
+    if ((contained && stdout.overflowed) || launch.onOutput?.(chunk)) stop();
   };
   // A program need not read its input.
   child.stdin.on('error', () => {});

@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from './process.js';
@@ -22,7 +22,7 @@ export function findProgram(name: string, env: Environment, cwd = '.'): string |
 
 /** A new folder that only this user can read, outside any repository. */
 export function makeScratch(): string {
-  return mkdtempSync(join(tmpdir(), 'kickoff-turn-'));
+  return mkdtempSync(join(realpathSync(tmpdir()), 'kickoff-turn-'));
 }
 
 export function removeScratch(folder: string): void {

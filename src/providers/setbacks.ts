@@ -79,6 +79,11 @@ export function refused(name: string, { status, said, body = '', waitMs }: Refus
   return setback('execution_error', 'provider_error', `${name} failed: ${cause}`, remedy);
 }
 
+/** For a CLI that backs off by itself, in mid-session: starting it again would pay for the session twice. */
+export function retriedAlready(refusal: Setback): Setback {
+  return refusal.next === 'again' ? { ...refusal, next: undefined } : refusal;
+}
+
 /** A program's failure, in the last lines that it printed. They are shortened only after redaction. */
 export function exited(name: string, { exitCode, stdout, stderr }: ProcessResult): Setback {
   const lines = (stderr.trim() || stdout.trim()).split('\n').filter((line) => !/^\s+at |^Node\.js v|^\s*$/.test(line));
