@@ -5,15 +5,7 @@ import { LIMITS } from '../core/limits.js';
 import { commandSchema } from '../core/settings.js';
 import type { Turn } from '../core/speaker.js';
 import { baseUrlSchema } from './api.js';
-import {
-  type Driver,
-  type Outcome,
-  type Place,
-  type Setback,
-  type Shape,
-  sharedSettings,
-  systemWithSchema,
-} from './driver.js';
+import { type Driver, type Outcome, type Place, type Setback, type Shape, sharedSettings } from './driver.js';
 import { type Environment, resolveCommand, type Started, startProcess } from './process.js';
 import { findProgram, makeScratch, removeScratch } from './programs.js';
 import { digest } from './records.js';
@@ -33,7 +25,7 @@ export interface Session {
   readonly cwd: string;
   readonly research: boolean;
   readonly systemFile: string;
-  /** For the CLI to enforce. The system text holds it in any case. */
+  /** For the CLI to enforce. The prompt describes the answer in any case. */
   readonly schema?: Record<string, unknown>;
   /** Writes a file, relative to the folder above `cwd`, and returns its path. */
   write(path: string, text: string): string;
@@ -43,6 +35,7 @@ export interface Session {
 export interface Agent<Event> {
   readonly program: string;
   readonly npmPackage: string;
+  readonly testedVersion: string;
   readonly family: string;
   readonly contextTokens: number;
   /** The vendor's own variables; no other secret is passed on. */
@@ -61,6 +54,7 @@ export interface Agent<Event> {
 
 const SYSTEM_VARIABLES =
   /^(?:PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|(?:HTTPS?|ALL|NO)_PROXY|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|(?:ASDF|MISE|NVM|FNM|VOLTA)_(?:\w+_)?(?:DIR|HOME|VERSION)|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(?:LOCAL)?APPDATA)$/i;
+const BAD_FLAG = /(?:unknown|unexpected) (?:option|argument|feature|configuration)/i;
 const CONCURRENCY = 4;
 
 interface Running<Event> {
@@ -102,6 +96,7 @@ export function agentDriver<Event>(
   const keyOf = (shape: Shape): string => digest(shape.system, shape.schema, Boolean(shape.research));
   const missing = (cause = `"${wanted}" was not found.`): Setback =>
     missingProgram(name, cause, `Run "npm install -g ${agent.npmPackage}", or set providers.${name}.command.`);
+  const otherVersion = `Its flags differ from those of the tested version: run "npm install -g ${agent.npmPackage}@${agent.testedVersion}".`;
   const absence = (): Setback | undefined => (findProgram(wanted, env, root) ? undefined : missing());
   const workFolder = (scratch: string): string => join(scratch, basename(scratch));
 
@@ -117,7 +112,7 @@ export function agentDriver<Event>(
       cwd: workFolder(scratch),
       research: Boolean(shape.research),
       // Each CLI takes an empty file for a mistake.
-      systemFile: write('system.md', systemWithSchema(shape) || '-'),
+      systemFile: write('system.md', shape.system || '-'),
       schema: enforce && shape.schema ? schema : undefined,
       write,
     };
@@ -167,7 +162,8 @@ export function agentDriver<Event>(
     dispose();
     if (!result.started) return missing(result.stderr);
     if (result.overflowed) return tooLarge(name);
-    const outcome = agent.read(events, result) ?? exited(name, result);
+    const outcome =
+      agent.read(events, result) ?? exited(name, result, BAD_FLAG.test(result.stderr) ? otherVersion : undefined);
     const schemaRejected = 'failure' in outcome && !outcome.next && /schema/i.test(outcome.failure.message);
     return enforce && turn.schema && schemaRejected && !outcome.usage?.outputTokens && !signal.aborted
       ? call(turn, signal, false)

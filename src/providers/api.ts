@@ -2,7 +2,7 @@ import type { OpenAICompatibleProvider } from '@ai-sdk/openai-compatible';
 import { z } from 'zod';
 import { messageOf } from '../core/problem.js';
 import type { Turn } from '../core/speaker.js';
-import { type Driver, type Outcome, type Place, type Setback, sharedSettings, systemWithSchema } from './driver.js';
+import { type Driver, type Outcome, type Place, type Setback, sharedSettings } from './driver.js';
 import { cutShort, notLoggedIn, refused, tooLarge } from './setbacks.js';
 
 type Model = ReturnType<OpenAICompatibleProvider['chatModel']>;
@@ -57,7 +57,7 @@ export function apiDriver(config: z.output<z.ZodObject<typeof apiSettings>>, { n
     variable && !apiKey ? notLoggedIn(name, `${variable} is not set.`, remedy) : undefined;
 
   async function generate(model: Model, turn: Turn, signal: AbortSignal, enforce: boolean): Promise<Outcome> {
-    const system = systemWithSchema(turn);
+    const { system } = turn;
     const { content, usage, finishReason } = await model.doGenerate({
       prompt: [
         ...(system ? [{ role: 'system' as const, content: system }] : []),
@@ -89,7 +89,7 @@ export function apiDriver(config: z.output<z.ZodObject<typeof apiSettings>>, { n
       const model = await api.connect({ apiKey, fetch: boundedFetch });
       try {
         return await generate(model, turn, signal, turn.schema !== undefined).catch((error: unknown) => {
-          // Servers differ in the schemas that they can enforce. The prompt holds it too, and the caller validates.
+          // Servers differ in the schemas that they can enforce. The prompt describes the answer too, and the caller validates.
           if (turn.schema && rejectsSchema(error)) return generate(model, turn, signal, false);
           throw error;
         });

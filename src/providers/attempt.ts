@@ -7,18 +7,11 @@ import { setback, tooLarge } from './setbacks.js';
 
 const BACK_OFF_MS = [500, 2000, 6000];
 
-/** Open models print their reasoning before the answer. */
-function withoutThoughts(text: string): string {
-  const end = /^\s*<think>/.test(text) ? text.indexOf('</think>') : -1;
-  return end < 0 ? text : text.slice(end + '</think>'.length).trimStart();
-}
-
 function checked(name: string, outcome: Outcome): Outcome {
   if ('failure' in outcome) return outcome;
-  const { usage } = outcome;
-  if (Buffer.byteLength(outcome.text) > LIMITS.documentBytes) return { ...tooLarge(name), usage };
-  const text = withoutThoughts(outcome.text);
-  if (text.trim()) return { text, usage };
+  const { text, usage } = outcome;
+  if (Buffer.byteLength(text) > LIMITS.documentBytes) return { ...tooLarge(name), usage };
+  if (text.trim()) return outcome;
   const remedy = 'Try it with "kickoff doctor --probe", then run "kickoff retry".';
   return { ...setback('empty_output', 'provider_empty', `${name} gave an empty answer.`, remedy), usage };
 }

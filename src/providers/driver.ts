@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { fenced } from '../core/escape.js';
 import type { Problem } from '../core/problem.js';
 import type { Failure, Turn, Usage } from '../core/speaker.js';
 import type { Environment } from './process.js';
@@ -75,9 +74,4 @@ export interface Kind<Schema extends z.ZodObject> {
 
 export function defineKind<Schema extends z.ZodObject>(schema: Schema, open: Kind<Schema>['open']): Kind<Schema> {
   return { schema, open };
-}
-
-/** The system text with the schema in it: a grammar that only constrains a model does not tell it what is wanted. */
-export function systemWithSchema({ system, schema }: Shape): string {
-  return schema ? `${system}\n\n${fenced(JSON.stringify(schema), 'json-schema')}` : system;
 }

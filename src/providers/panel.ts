@@ -8,6 +8,7 @@ import { type Cooling, Health } from './health.js';
 import { Journal } from './journal.js';
 import { Ledger } from './ledger.js';
 import type { Environment } from './process.js';
+import { sweepScratch } from './programs.js';
 import { digest, listRecords } from './records.js';
 import { openDriver, type ProviderSettings } from './schema.js';
 import { type Run, speakerOf, type TurnEvent } from './speaker.js';
@@ -54,7 +55,7 @@ export interface Providers {
   /** Today's, by UTC. */
   spending(): Spend;
   health(): Cooling[];
-  /** Drops journals and days that nothing was added to for 30 days. */
+  /** Drops journals and days that nothing was added to for 30 days, and scratch folders that a crash left. */
   prune(): void;
 }
 
@@ -121,6 +122,7 @@ export function openProviders({ root, stateDir, elsewhere, env = process.env }: 
   }
 
   function prune(): void {
+    sweepScratch();
     for (const path of [turns, days].flatMap((folder) => listRecords(folder).map((name) => join(folder, name)))) {
       const modified = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (Date.now() - modified > KEEP_MS) rmSync(path, { recursive: true, force: true });

@@ -1,8 +1,12 @@
-import { accessSync, constants, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from './process.js';
 import { WINDOWS } from './process-tree.js';
+
+const SCRATCH = 'kickoff-turn-';
+/** Longer than the longest timeout. */
+const ABANDONED_MS = 2 * 86_400_000;
 
 function isProgram(path: string): boolean {
   try {
@@ -22,9 +26,18 @@ export function findProgram(name: string, env: Environment, cwd = '.'): string |
 
 /** A new folder that only this user can read, outside any repository. */
 export function makeScratch(): string {
-  return mkdtempSync(join(realpathSync(tmpdir()), 'kickoff-turn-'));
+  return mkdtempSync(join(realpathSync(tmpdir()), SCRATCH));
 }
 
 export function removeScratch(folder: string): void {
   rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Removes this user's scratch folders that a killed process left behind. */
+export function sweepScratch(): void {
+  for (const name of readdirSync(tmpdir()).filter((entry) => entry.startsWith(SCRATCH))) {
+    const stats = lstatSync(join(tmpdir(), name), { throwIfNoEntry: false });
+    const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
+    if (stats && isOurs && Date.now() - stats.mtimeMs > ABANDONED_MS) removeScratch(join(tmpdir(), name));
+  }
 }

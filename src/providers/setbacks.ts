@@ -85,10 +85,14 @@ export function retriedAlready(refusal: Setback): Setback {
 }
 
 /** A program's failure, in the last lines that it printed. They are shortened only after redaction. */
-export function exited(name: string, { exitCode, stdout, stderr }: ProcessResult): Setback {
+export function exited(
+  name: string,
+  { exitCode, stdout, stderr }: ProcessResult,
+  remedy = 'Correct that, then run "kickoff retry".',
+): Setback {
   const lines = (stderr.trim() || stdout.trim()).split('\n').filter((line) => !/^\s+at |^Node\.js v|^\s*$/.test(line));
   const ending = exitCode === null ? 'was killed' : `exited with status ${exitCode}`;
   const message = `${name} ${ending}${lines.length > 0 ? `:\n${lines.slice(-200).join('\n')}` : '.'}`;
-  const { failure } = setback('execution_error', 'provider_error', message, 'Correct that, then run "kickoff retry".');
+  const { failure } = setback('execution_error', 'provider_error', message, remedy);
   return { failure: exitCode === null ? failure : { ...failure, exitCode } };
 }

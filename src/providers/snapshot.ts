@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { MIB } from '../core/limits.js';
+import { SECRET_FILE } from '../core/secret-files.js';
 import type { Place } from './driver.js';
 import { runProcess } from './process.js';
 
@@ -11,8 +12,6 @@ const TOTAL_BYTES = 64 * MIB;
 /** Whatever an agent would take for its own settings, hooks or instructions. */
 const AGENT_FILES =
   /^(?:\.(?:claude|codex|gemini|agents|git)|\.mcp\.json|\.claude\.json|\.geminiignore|(?:claude|agents|gemini)(?:\.\w+)?\.md)$/i;
-const SECRET_FILES =
-  /^(?:\.env(?:\..*|rc)?|\.(?:npmrc|netrc|pypirc|pgpass|git-credentials|ssh|aws)|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)$|\.(?:env|pem|key|p12|pfx|tfstate|tfvars)$/i;
 
 interface Blob {
   readonly id: string;
@@ -21,7 +20,7 @@ interface Blob {
 }
 
 function isShown(path: string): boolean {
-  return path.split(/[\\/]/).every((part) => part !== '..' && !AGENT_FILES.test(part) && !SECRET_FILES.test(part));
+  return !SECRET_FILE.test(path) && path.split(/[\\/]/).every((part) => part !== '..' && !AGENT_FILES.test(part));
 }
 
 /** Small files first, so that a repository past the limit loses its bulkiest ones. Links and submodules are left out. */

@@ -48,6 +48,7 @@ export const claude = defineKind(z.strictObject({ kind: z.literal('claude'), ...
   return agentDriver(config, place, {
     program: 'claude',
     npmPackage: '@anthropic-ai/claude-code',
+    testedVersion: '2.1.358',
     family: 'anthropic',
     contextTokens: 180_000,
     variables: new RegExp(`^(?:${variables.join('|')})`),

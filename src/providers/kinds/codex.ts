@@ -13,8 +13,7 @@ const event = z.object({
 });
 
 const FLAGS = ['exec', '--json', '--ephemeral', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'];
-/** Set as `features.NAME=false`, which a version without that feature ignores, where `--disable NAME` would fail. */
-const NEVER = [
+const DISABLED = [
   ...['hooks', 'plugins', 'apps', 'shell_snapshot', 'unbounded_connection_retries', 'view_image', 'sleep_tool'],
   ...['goals', 'image_generation', 'model_catalog_lookup', 'browser_use', 'computer_use', 'daemon_auto_start'],
 ];
@@ -29,7 +28,6 @@ const SETTINGS = [
   'shell_environment_policy.inherit="core"',
   'allow_login_shell=false',
   'tools.experimental_request_user_input.enabled=false',
-  ...NEVER.map((feature) => `features.${feature}=false`),
 ];
 const LOGIN = 'Run "codex login", or set CODEX_API_KEY to a valid key.';
 /** JSON's strings are TOML's too. */
@@ -61,18 +59,20 @@ export const codex = defineKind(z.strictObject({ kind: z.literal('codex'), ...ag
   return agentDriver(config, place, {
     program: 'codex',
     npmPackage: '@openai/codex',
+    testedVersion: '0.177.4',
     family: 'openai',
     contextTokens: 200_000,
     variables: /^(?:CODEX_(?:HOME|API_KEY|ACCESS_TOKEN|CA_CERTIFICATE)$|OPENAI_)/,
     event,
     launch(session) {
       const { research, systemFile, schema, write } = session;
-      const role = research ? confinement(session) : ['sandbox_mode="read-only"', 'features.shell_tool=false'];
-      role.push(`model_instructions_file=${toml(systemFile)}`);
+      const settings = [...SETTINGS, `model_instructions_file=${toml(systemFile)}`, ...(baseUrl ? gateway : [])];
       return {
         args: [
           ...FLAGS,
-          ...[...SETTINGS, ...role, ...(baseUrl ? gateway : [])].flatMap((setting) => ['-c', setting]),
+          ...DISABLED.flatMap((feature) => ['--disable', feature]),
+          ...[...settings, ...(research ? confinement(session) : [])].flatMap((setting) => ['-c', setting]),
+          ...(research ? [] : ['--sandbox', 'read-only', '--disable', 'shell_tool']),
           ...(schema ? ['--output-schema', write('schema.json', JSON.stringify(schema))] : []),
           ...(config.model ? ['--model', config.model] : []),
           '-',

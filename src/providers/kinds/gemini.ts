@@ -45,6 +45,7 @@ export const gemini = defineKind(z.strictObject({ kind: z.literal('gemini'), ...
   return agentDriver(config, place, {
     program: 'gemini',
     npmPackage: '@google/gemini-cli',
+    testedVersion: '0.72.0',
     family: 'google',
     contextTokens: 500_000,
     variables: /^(?:GEMINI_(?:API_KEY|MODEL|CLI_HOME)$|GOOGLE_)/,

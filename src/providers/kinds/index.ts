@@ -6,5 +6,6 @@ export { codex } from './codex.js';
 export { command } from './command.js';
 export { gemini } from './gemini.js';
 export { google } from './google.js';
+export { local } from './local.js';
 export { openai } from './openai.js';
 export { openaiCompatible } from './openai-compatible.js';
