@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { oneLine } from '../core/escape.js';
 import { MIB } from '../core/limits.js';
@@ -15,6 +16,8 @@ interface Library {
 }
 
 interface Engine {
+  maxThreads: number;
+  readonly cpuMathCores: number;
   loadModel(options: object): Promise<Weights>;
   createGrammarForJsonSchema(schema: object): Promise<unknown>;
 }
@@ -82,6 +85,8 @@ export async function loadModel(libraryPath: string, model: string, signal: Abor
   // Standard output is for results, and a daemon must not start compiling llama.cpp.
   engine ??= library.getLlama({ build: 'never', progressLogs: false, logger: () => {} });
   const llama = await engine;
+  // The library's default is at least four, and threads without a core of their own make it many times slower.
+  llama.maxThreads = Math.min(llama.cpuMathCores, availableParallelism());
   const weights = await llama.loadModel({ modelPath, loadSignal: signal });
   // A grammar allows no thinking before the JSON.
   const chatWrapper = library.resolveChatWrapper(weights, {
@@ -98,7 +103,7 @@ export async function loadModel(libraryPath: string, model: string, signal: Abor
       try {
         const contextSequence = context.getSequence();
         const session = new library.LlamaChatSession({ contextSequence, chatWrapper, systemPrompt: system });
-        const options = { grammar, maxTokens: Math.min(room, maxTokens), temperature: 0.7, signal: stop };
+        const options = { grammar, maxTokens: Math.min(room, maxTokens), temperature: 0.7, minP: 0.05, signal: stop };
         const { responseText: text, stopReason } = await session.promptWithMeta(prompt, options);
         const { usedInputTokens: inputTokens, usedOutputTokens: outputTokens } = contextSequence.tokenMeter;
         return { text, usage: { inputTokens, outputTokens, usd: 0 }, cut: stopReason === 'maxTokens' };

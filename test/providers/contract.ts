@@ -20,11 +20,11 @@ const QUESTION = 'What is the capital of France? Answer in one word.';
 const ENDLESS = 'Write a very long story, with at least fifty chapters.';
 
 /** What holds for every kind of provider, whatever model is behind it. */
-export function speakerContract(wire: Wire): void {
+export function speakerContract(wire: Wire, answer = /Paris/): void {
   test('it answers, and after a restart the answer is replayed without a call', async () => {
     const { open, providers } = await wired(wire, () => says('Paris'));
     const reply = await open().speaker.ask(turn(QUESTION));
-    expect(textOf(reply)).toMatch(/paris/i);
+    expect(textOf(reply)).toMatch(answer);
     expect(await open().speaker.ask(turn(QUESTION))).toEqual(reply);
     expect(providers.spending().calls).toBe(1);
   });
