@@ -21,6 +21,15 @@ const turnSchema = z.object({
   ]),
 });
 
+/** Turns that were paid for and could not be written, as on a full disk. They are written when they are next asked. */
+const unsaved = new Map<string, object>();
+
+function save(path: string, record: object): void {
+  unsaved.set(path, record);
+  writeRecord(path, record);
+  unsaved.delete(path);
+}
+
 /** The finished turns of one run, a file each. Answers hold for every try; failures and repairs for their own. */
 export class Journal {
   constructor(
@@ -40,12 +49,13 @@ export class Journal {
 
   find(provider: string, turn: Turn): Reply | undefined {
     const { ofTry, ofRun } = this.paths(provider, turn);
+    for (const [path, record] of unsaved) if (path === ofTry || path === ofRun) save(path, record);
     return (readRecord(ofTry, turnSchema) ?? readRecord(ofRun, turnSchema))?.reply;
   }
 
   record(provider: string, turn: Turn, reply: Reply): void {
     const { ofTry, ofRun } = this.paths(provider, turn);
-    writeRecord(reply.ok ? ofRun : ofTry, { provider, role: turn.role, seat: turn.seat, reply });
+    save(reply.ok ? ofRun : ofTry, { provider, role: turn.role, seat: turn.seat, reply });
   }
 
   /** Why a provider is not called again in this try, if it is not. */

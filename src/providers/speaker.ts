@@ -135,13 +135,13 @@ export function speakerOf(
     let reply: Reply;
     if ('text' in outcome) {
       reply = { ok: true, text: await run.redact(outcome.text), usage, ms };
-      run.health.clear(name);
     } else {
       const failure = { ...outcome.failure, message: brief(await run.redact(outcome.failure.message)) };
       reply = { ok: false, failure, ms };
-      remember(turn, outcome, failure);
     }
     run.journal.record(name, turn, reply);
+    if (reply.ok) run.health.clear(name);
+    else remember(turn, outcome as Setback, reply.failure);
     const maybeBilled = reply.ok || outcome.usage || ['timeout', 'strategy_cancelled'].includes(reply.failure.class);
     reservation?.settle(usage, !maybeBilled);
     return finished(turn, reply, false);

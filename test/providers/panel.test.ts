@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { problem } from '../../src/core/problem.js';
@@ -141,6 +141,21 @@ test('closing waits until a call in flight is recorded', async () => {
   writeFileSync(join(root, 'go'), '');
   await panel.close();
   expect(textOf(await open({ wanted: () => false }).speaker.ask(turn('wait')))).toBe('went\n');
+});
+
+test('an answer that cannot be written is kept, and is not paid for again', async () => {
+  const { open, calls, stateDir } = scripted();
+  const [turns, aside] = [join(stateDir, 'turns'), join(stateDir, 'aside')];
+  const redact = async (text: string): Promise<string> => {
+    renameSync(turns, aside);
+    writeFileSync(turns, 'in the way');
+    return text;
+  };
+  await expect(open({ redact }).speaker.ask(turn('a'))).rejects.toThrow('ENOTDIR');
+  rmSync(turns);
+  renameSync(aside, turns);
+  expect(textOf(await open().speaker.ask(turn('a')))).toBe('about a\n');
+  expect(calls()).toEqual(['a']);
 });
 
 test('pruning drops only journals older than 30 days', async () => {
