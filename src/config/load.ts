@@ -16,6 +16,8 @@ import { ownPublicKey } from './user.js';
 export interface Setup {
   readonly config: Config;
   readonly approvers: readonly Approver[];
+  /** Those in the file, trusted or not. */
+  readonly requestedApprovers: readonly Approver[];
   readonly trusted: Grant;
   /** What the repository asks to be trusted with. */
   readonly requested: Grant;
@@ -84,16 +86,17 @@ export function loadSetup(repository: Repository, lastGood?: Setup): Setup {
   const trusted = process.env.KICKOFF_TRUST?.trim() === digestOf(requested) ? requested : stored;
   const free = only(written, false);
   const config = configSchema.safeParse({ ...free, ...trusted.sections }).data ?? configSchema.parse(free);
-  const asked: Record<string, unknown> = configSchema.parse(written);
+  const asked = configSchema.parse(written);
   const ownKey = ownPublicKey();
   const own = ownKey ? [{ name: repository.setting('user.name') ?? 'the key of this user', key: ownKey }] : [];
   return {
     config,
     approvers: config.approval.approvers.length > 0 ? config.approval.approvers : own,
+    requestedApprovers: asked.approval.approvers,
     trusted,
     requested,
     untrusted: [
-      ...GUARDED.filter((key) => !isDeepStrictEqual(asked[key], config[key as keyof Config])),
+      ...GUARDED.filter((key) => !isDeepStrictEqual(asked[key as keyof Config], config[key as keyof Config])),
       ...Object.keys(requested.scripts).filter((path) => requested.scripts[path] !== trusted.scripts[path]),
       ...(trusted.identity && requested.identity && trusted.identity !== requested.identity ? [IDENTITY_FILE] : []),
     ],

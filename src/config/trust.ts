@@ -18,16 +18,16 @@ export interface Grant {
 
 export const NO_GRANT: Grant = { sections: {}, scripts: {} };
 
-function fileOf(root: string): string {
+export function trustFile(root: string): string {
   return join(userFolder(), 'trust', `${digest(root, 32)}.json`);
 }
 
 export function storedGrant(root: string): Grant | undefined {
-  return recordAt<Grant>(fileOf(root));
+  return recordAt<Grant>(trustFile(root));
 }
 
 export function storeGrant(root: string, grant: Grant): void {
-  writeAtomically(fileOf(root), toJson({ version: 1, root, ...grant }), { durable: true });
+  writeAtomically(trustFile(root), toJson({ version: 1, root, ...grant }), { durable: true });
 }
 
 /** The same for the same grant on any machine, whatever the order of its keys. */

@@ -4,6 +4,7 @@ import { bytesAt } from '../repo/files.js';
 
 /** This user's own folder, which no push can reach. */
 export function userFolder(): string {
+  if (process.env.KICKOFF_HOME) return process.env.KICKOFF_HOME;
   const xdg = process.env.XDG_CONFIG_HOME;
   return xdg ? join(xdg, 'kickoffd') : envPaths('kickoffd', { suffix: '' }).config;
 }

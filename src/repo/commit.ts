@@ -145,13 +145,7 @@ export class Committer {
     if (!transaction.begin()) return 'stale';
     const head = await repository.head();
     const placements = entries.flatMap((entry) => this.placementsOf(entry, ignored.has(entry.path)));
-    if (
-      head.tip !== parent ||
-      repository.obstacle(head, branch) ||
-      !placements.every((one) => transaction.isUntouched(one))
-    ) {
-      return 'stale';
-    }
+    if (head.tip !== parent || repository.obstacle(head, branch)) return 'stale';
     const steps = [
       early ?? write(),
       this.updateIndex(tracked),
@@ -161,6 +155,13 @@ export class Committer {
     await Promise.allSettled(steps);
     const [commit] = await Promise.all(steps);
     if (isProblem(commit)) return commit;
+    // As late as can be: a marker that was read between its creation and its first write has its body by now.
+    if (
+      !entries.every(({ path, seen }) =>
+        transaction.isUntouched({ target: repository.path(path), over: seen?.hash ?? null }),
+      )
+    )
+      return 'stale';
     const stamp = this.indexStamp(commit ?? parent, transaction.indexCopy);
     if (!(await transaction.complete(branch, parent, commit, `kickoffd: ${message.split('\n', 1)[0]}`, hooks)))
       return 'stale';

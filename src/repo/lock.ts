@@ -4,12 +4,15 @@ import { join } from 'node:path';
 import { codeOf, entriesAt, linkExclusively, recordAt, removeFile, statOf, writeAtomically } from './files.js';
 import type { Repository } from './repository.js';
 
-/** Who writes to a repository. */
-export interface Holder {
+export interface Process {
   readonly pid: number;
   readonly host: string;
   /** When the process started, where the system tells: process IDs are reused. */
   readonly started: string | undefined;
+}
+
+/** Who writes to a repository. */
+export interface Holder extends Process {
   readonly root: string;
   /** A daemon stays; a command leaves when its work is done. */
   readonly role: 'daemon' | 'command';
@@ -35,7 +38,12 @@ function startOf(pid: number): string | undefined {
   }
 }
 
-function isAlive({ pid, host, started }: Holder, renewed: number): boolean {
+export function thisProcess(): Process {
+  return { pid: process.pid, host: hostname(), started: startOf(process.pid) };
+}
+
+/** `renewed` is when it last gave a sign of life, in milliseconds. */
+export function isAlive({ pid, host, started }: Process, renewed: number): boolean {
   if (host !== hostname()) return Date.now() - renewed < FOREIGN_SILENCE_MS;
   try {
     process.kill(pid, 0);
@@ -72,7 +80,7 @@ export function lockHolder(repository: Repository): Holder | undefined {
  */
 export function acquireLock(repository: Repository, role: Holder['role']): Lock | Holder {
   const folder = folderOf(repository);
-  const me: Holder = { pid: process.pid, host: hostname(), started: startOf(process.pid), root: repository.root, role };
+  const me: Holder = { ...thisProcess(), root: repository.root, role };
   for (;;) {
     const [last = 0] = generations(folder);
     const holder = holderAt(join(folder, String(last)));

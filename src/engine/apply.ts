@@ -1,0 +1,79 @@
+import type { Change, Edit } from '../core/action.js';
+import { ARCHIVE, baseName } from '../core/paths.js';
+import { isProblem, type Problem, problem } from '../core/problem.js';
+import { findSecrets, redact, type Secret } from '../repo/secrets.js';
+import type { Snapshot, Version } from './snapshot.js';
+
+/** What a change would do to the files: a new version for each path, or null to remove it. */
+export type Resolution = Map<string, Version | null>;
+
+export function secretIn(path: string, { line, kind }: Secret): Problem {
+  const message = `Line ${line} holds what looks like a secret (${kind}), so the file is not committed.`;
+  return problem('secret_found', path, message, 'Take the secret out, or put a placeholder in its place.');
+}
+
+async function heldBack(path: string, { bytes, file, committed }: Version): Promise<Problem | undefined> {
+  if (committed || bytes.length === 0) return undefined;
+  const [secret] = await findSecrets(isProblem(file) ? bytes.toString() : file.text);
+  return secret && secretIn(path, secret);
+}
+
+/** Turns one change's edits into versions, all of them or none, and loses no byte that was never committed. */
+class Resolver {
+  readonly resolution: Resolution = new Map();
+
+  constructor(private readonly snapshot: Snapshot) {}
+
+  private async current(path: string): Promise<Version | Problem | undefined> {
+    return this.resolution.has(path) ? (this.resolution.get(path) ?? undefined) : this.snapshot.version(path);
+  }
+
+  private async put(path: string, bytes: Buffer | null): Promise<Problem | undefined> {
+    const obstacle = this.snapshot.worktree.unwritable(path);
+    if (!obstacle) this.resolution.set(path, bytes && (await this.snapshot.versionOf(path, bytes)));
+    return obstacle;
+  }
+
+  /** Puts bytes at a path, or at `name.2.ext` and so on if that is taken. With `mayReplace`, a committed file is no obstacle. */
+  private async putBeside(path: string, bytes: Buffer, mayReplace: boolean): Promise<Problem | undefined> {
+    for (let number = 1; ; number++) {
+      const candidate = number === 1 ? path : path.replace(/(\.[^./]*)?$/, `.${number}$1`);
+      const there = await this.current(candidate);
+      const isFree =
+        !there ||
+        (isProblem(there) ? there.path !== candidate : mayReplace && (there.committed || there.bytes.equals(bytes)));
+      if (isFree) return this.put(candidate, bytes);
+    }
+  }
+
+  private async archive(path: string, version: Version): Promise<Problem | undefined> {
+    return (await heldBack(path, version)) ?? this.putBeside(`${ARCHIVE}/${baseName(path)}`, version.bytes, false);
+  }
+
+  async resolve(edit: Edit): Promise<Problem | undefined> {
+    const { path } = edit;
+    const there = await this.current(path);
+    if (edit.op === 'write') {
+      const bytes = Buffer.from(await redact(edit.text));
+      const isTheirs = there && (isProblem(there) || (!there.committed && !there.bytes.equals(bytes)));
+      if (!isTheirs) return this.put(path, bytes);
+      if (edit.otherwise) return this.putBeside(edit.otherwise, bytes, true);
+      return isProblem(there) ? there : ((await this.archive(path, there)) ?? this.put(path, bytes));
+    }
+    if (edit.op === 'remove') return isProblem(there) || there?.committed === false ? undefined : this.put(path, null);
+    if (!there || isProblem(there)) return there;
+    if (edit.op === 'archive') return (await this.archive(path, there)) ?? this.put(path, null);
+    const refusal = await heldBack(path, there);
+    if (!refusal && !there.committed) this.resolution.set(path, await this.snapshot.versionOf(path, there.bytes));
+    return refusal;
+  }
+}
+
+export async function resolveChange({ edits }: Change, snapshot: Snapshot): Promise<Resolution | Problem> {
+  const resolver = new Resolver(snapshot);
+  for (const edit of edits) {
+    const refusal = await resolver.resolve(edit);
+    if (refusal) return refusal;
+  }
+  return resolver.resolution;
+}

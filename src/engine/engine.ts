@@ -1,0 +1,209 @@
+import { problemsOf } from '../config/load.js';
+import type { Action } from '../core/action.js';
+import { oneLine } from '../core/escape.js';
+import type { Event } from '../core/events.js';
+import { folderOf } from '../core/paths.js';
+import { isProblem, messageOf, type Problem, problem } from '../core/problem.js';
+import { Committer } from '../repo/commit.js';
+import { reach } from '../repo/points.js';
+import { Worktree } from '../repo/worktree.js';
+import { Feed } from './activity.js';
+import { Complaints, problemsIn } from './complaints.js';
+import { on } from './dependencies.js';
+import { Jobs } from './jobs.js';
+import { commitMessage } from './message.js';
+import { isAllowedInPause, pauseReason } from './pause.js';
+import { type Plan, Planner } from './planner.js';
+import type { Scope } from './scope.js';
+import type { Workspace } from './workspace.js';
+
+/** One pass: take in what changed, decide, commit, start jobs. `Loop` says when. */
+export class Engine {
+  readonly feed: Feed;
+  readonly planner: Planner;
+  readonly jobs: Jobs;
+  readonly complaints: Complaints;
+  /** When keys asked to be decided again. */
+  readonly wakes = new Map<string, number>();
+  /** Why the last pass could not commit. */
+  obstacle: Problem | undefined;
+  private readonly committer: Committer;
+  private touched = new Set<string>();
+  private scans: Set<string> | 'all' | undefined = 'all';
+  private paused = false;
+  private first = true;
+  private startBranch: string | null = null;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly scope: Scope,
+    wake: () => void,
+  ) {
+    this.feed = new Feed(workspace.repository);
+    this.planner = new Planner(workspace);
+    this.complaints = new Complaints(this.feed);
+    this.committer = new Committer(workspace.repository, workspace.tree);
+    this.jobs = new Jobs(workspace, this.feed, (key, job) => {
+      this.planner.dependencies.invalidate(on.job(job.run));
+      this.planner.dependencies.dirty.add(key);
+      wake();
+    });
+  }
+
+  get branch(): string | null {
+    return this.workspace.setup.config.git.branch ?? this.startBranch;
+  }
+
+  /** Whether a pass would have anything to look at. */
+  get hasWork(): boolean {
+    return this.touched.size > 0 || this.scans !== undefined || this.planner.dependencies.dirty.size > 0;
+  }
+
+  touch(path: string): void {
+    this.touched.add(path);
+  }
+
+  /** Asks for a comparison of what was read with what is there, everywhere or in some folders. */
+  scan(folders?: readonly string[]): void {
+    this.scans = folders && this.scans !== 'all' ? new Set([...(this.scans ?? []), ...folders]) : 'all';
+  }
+
+  covers(key: string, action?: Action): boolean {
+    return this.scope.covers(key, this.planner.namesOf(key), action);
+  }
+
+  async pass(): Promise<void> {
+    try {
+      this.obstacle = await this.advance();
+    } catch (error) {
+      this.planner.dirtyAll();
+      const remedy = 'Check disk space, permissions and "git fsck"; it is tried again.';
+      this.obstacle = problem(
+        'commit_failed',
+        null,
+        `The repository could not be read or written: ${oneLine(messageOf(error), 400)}`,
+        remedy,
+      );
+    }
+    const { workspace, planner } = this;
+    this.complaints.note('', () => [
+      ...problemsOf(workspace.setup),
+      ...(this.obstacle ? [this.obstacle] : planner.strays()),
+    ]);
+  }
+
+  private refreshSetup(): void {
+    const { workspace, planner, jobs } = this;
+    if (workspace.reload()) {
+      const { invalid } = workspace.setup;
+      if (!this.first)
+        this.feed.emit({
+          kind: 'daemon',
+          message: invalid ? 'the last good configuration stays in force' : 'configuration reloaded',
+        });
+      jobs.release(() => true);
+      planner.dirtyAll();
+    }
+    const paused = pauseReason(new Worktree(workspace.repository)) !== null;
+    if (paused !== this.paused) planner.dirtyAll();
+    if (paused) jobs.restrain(() => undefined, new Set());
+    this.paused = paused;
+  }
+
+  private takeIn(moved: readonly string[] | undefined): void {
+    const { planner, touched, scans } = this;
+    const { dirty } = planner.dependencies;
+    [this.touched, this.scans] = [new Set(), undefined];
+    if (!moved) planner.dirtyAll();
+    const events: Event[] = planner.touch([...touched, ...(moved ?? [])]);
+    // A checkout also makes and removes folders, which no changed path names.
+    if (scans || moved?.length !== 0)
+      events.push(...planner.scan(scans === 'all' || moved?.length !== 0 ? undefined : scans));
+    if (!this.first && events.filter(({ name }) => this.scope.add(name)).length > 0) planner.dirtyAll();
+    this.first = false;
+    const now = Date.now();
+    for (const [key, time] of this.wakes) if (time <= now) dirty.add(key);
+    for (const key of this.jobs.release((_, until) => until <= now)) dirty.add(key);
+  }
+
+  private async advance(): Promise<Problem | undefined> {
+    const { workspace, planner, jobs, committer } = this;
+    const { repository, tree } = workspace;
+    await committer.recover();
+    await repository.refreshSettings();
+    const head = await repository.head();
+    this.startBranch ??= head.branch;
+    this.refreshSetup();
+    const obstacle = repository.obstacle(head, this.branch) ?? repository.lockedIndex();
+    if (obstacle) return obstacle;
+    this.takeIn(await tree.moveTo(head.tip));
+
+    const aborted = new Set<string>();
+    const plan = await planner.settle({
+      job: (job) => jobs.stateOf(job),
+      takes: (key, change, abort) => {
+        if ((this.paused && !isAllowedInPause(change)) || !this.covers(key, change)) return false;
+        this.scope.follow(change);
+        if (abort) aborted.add(key);
+        return true;
+      },
+    });
+    const result = plan.changes.length > 0 ? await this.commit(plan) : await this.confirm(plan, head.tip);
+    if (result) {
+      for (const key of plan.keys) planner.dependencies.dirty.add(key);
+      this.scan();
+      return result === 'stale' ? undefined : result;
+    }
+    jobs.restrain((key) => (this.paused ? undefined : planner.decisions.get(key)), aborted);
+    for (const key of plan.keys) this.attend(key);
+    return undefined;
+  }
+
+  /** Paid work must not start on what a checkout had half replaced while it was being read. */
+  private async confirm({ keys }: Plan, tip: string | null): Promise<'stale' | undefined> {
+    const { repository } = this.workspace;
+    if (![...keys].some((key) => this.planner.decisions.get(key)?.action?.kind === 'job')) return undefined;
+    const head = await repository.head();
+    return head.tip !== tip || repository.obstacle(head, this.branch) || repository.lockedIndex() ? 'stale' : undefined;
+  }
+
+  private async commit({ snapshot, changes }: Plan): Promise<'stale' | Problem | undefined> {
+    const { feed, jobs } = this;
+    const entries = snapshot.entries();
+    const result = await this.committer.commit({
+      branch: this.branch as string,
+      entries,
+      message: commitMessage(changes.map(({ change }) => change)),
+      rules: snapshot.rules,
+      hooks: this.workspace.setup.config.git.hooks,
+    });
+    if (result === 'stale' || isProblem(result)) return result;
+    reach('commit:done');
+    for (const { path } of entries) {
+      this.touched.add(path);
+      // The folders that this commit made were missing when they were read.
+      for (let folder = folderOf(path); !snapshot.worktree.look(folder).stats; folder = folderOf(folder))
+        this.touched.add(folder);
+    }
+    const keys = new Set(changes.map(({ key }) => key));
+    jobs.release((key) => keys.has(key));
+    for (const { key, change } of changes) {
+      const { subject, summary, phase, trigger, effect } = change;
+      feed.emit({ kind: 'transition', subject, message: summary, commit: result.commit, phase, trigger });
+      for (const notice of change.notices ?? []) feed.emit({ kind: 'notice', subject, notice, message: notice.title });
+      if (effect) jobs.start(key, effect, true);
+    }
+    return undefined;
+  }
+
+  private attend(key: string): void {
+    const { decisions } = this.planner;
+    const decision = decisions.get(key);
+    const action = decision?.action;
+    if (action?.kind === 'job' && !this.paused && this.scope.startsJobs && this.covers(key, action))
+      this.jobs.start(key, action);
+    if (decision?.wakeAt) this.wakes.set(key, decision.wakeAt);
+    else this.wakes.delete(key);
+    if (this.covers(key)) this.complaints.note(key, () => problemsIn(decisions.get(key)));
+  }
+}

@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { problemsOf } from '../config/load.js';
+import type { Config } from '../config/schema.js';
+import type { Action } from '../core/action.js';
+import { nearest } from '../core/data.js';
+import { fold } from '../core/names.js';
+import { type Problem, problem } from '../core/problem.js';
+import type { ProjectReport, Report, RunReport } from '../core/report.js';
+import type { View } from '../core/view.js';
+import { type Holder, lockHolder } from '../repo/lock.js';
+import { Transaction } from '../repo/transaction.js';
+import { isAllowedInPause, pauseReason } from './pause.js';
+import { type Plan, Planner, type Planning } from './planner.js';
+import { readRuntime } from './runtime.js';
+import type { Workspace } from './workspace.js';
+
+export interface Status {
+  readonly version: 1;
+  readonly daemon: {
+    /** True once the first scan is over and the watchers are up. */
+    readonly running: boolean;
+    /** Why everything is paused. */
+    readonly paused: string | null;
+    readonly pid: number | null;
+    readonly branch: string | null;
+    /** Why nothing can be committed; it is also among the problems. */
+    readonly waiting: Problem | null;
+  };
+  readonly projects: readonly ProjectReport[];
+  readonly runs: readonly RunReport[];
+  /** Those that belong to no project or run. */
+  readonly problems: readonly Problem[];
+}
+
+/** The repository as the engine would find it, read without the lock and without changing anything. */
+export interface Inspection {
+  readonly status: Status;
+  readonly planner: Planner;
+  readonly plan: Plan;
+  readonly holder: Holder | undefined;
+  view(): View<Config>;
+}
+
+const TORN_READS = 20;
+
+function ignoredFiles({ tree }: Workspace, plan: Plan): Problem[] {
+  const paths = [...tree.ignored.keys()].filter((path) => plan.snapshot.exists(path));
+  const remedy = 'Nothing, if that is meant. To share it with other clones, take it out of .gitignore and commit it.';
+  const more = paths.length > 20 ? ` The same goes for ${paths.length - 20} more.` : '';
+  return paths
+    .slice(0, 20)
+    .map((path, index) =>
+      problem(
+        'ignored_file',
+        path,
+        `git ignores it, so it was written but not committed.${index === 19 ? more : ''}`,
+        remedy,
+      ),
+    );
+}
+
+/** With `ahead`, changes are laid over the snapshot as a pass would, which shows what follows from them. */
+export async function inspect(workspace: Workspace, ahead = false, tries = TORN_READS): Promise<Inspection> {
+  const { repository, tree, records } = workspace;
+  const transaction = new Transaction(repository);
+  const holder = lockHolder(repository);
+  const isCommitting = (): boolean => holder !== undefined && transaction.isUnfinished;
+  for (let wait = 0; wait < 200 && isCommitting(); wait++) await sleep(5);
+  workspace.reload();
+  const head = await repository.head();
+  await tree.moveTo(head.tip);
+  tree.forgetIgnored();
+  const planner = new Planner(workspace);
+  planner.scan();
+  const paused = pauseReason(planner.worktree());
+  const job: Planning['job'] = (asked) => records.stateOf(asked, holder !== undefined);
+  const plan = await planner.settle({
+    job,
+    takes: (_key, change) => ahead && (paused === null || isAllowedInPause(change)),
+  });
+  if (holder && tries > 0 && (isCommitting() || (await repository.head()).tip !== head.tip))
+    return inspect(workspace, ahead, tries >> 1);
+
+  const runtime = readRuntime(repository);
+  const live = holder && runtime?.pid === holder.pid ? runtime : undefined;
+  const branch = workspace.setup.config.git.branch ?? live?.branch ?? head.branch;
+  const decisions = [...planner.decisions.values()];
+  const failure =
+    plan.changes.length > 0 || decisions.some(({ action }) => action?.kind === 'change') ? runtime?.failure : undefined;
+  const waiting =
+    repository.obstacle(head, branch) ??
+    (transaction.holdsLock ? undefined : repository.lockedIndex()) ??
+    failure ??
+    null;
+  const explain = (report: Report): Report => {
+    if (report.state !== 'running') return report;
+    if (paused !== null)
+      return {
+        ...report,
+        state: 'paused',
+        waiting_for: `everything to be resumed (${paused})`,
+        next: 'kickoff resume',
+      };
+    if (waiting) return { ...report, waiting_for: `git: ${waiting.message}` };
+    return holder ? report : { ...report, next: 'kickoff run --once' };
+  };
+  const reports = decisions.flatMap(({ report }) => (report ? [explain(report)] : []));
+  const status: Status = {
+    version: 1,
+    daemon: {
+      running: holder?.role === 'daemon' && live?.ready === true,
+      paused,
+      pid: holder?.pid ?? null,
+      branch,
+      waiting,
+    },
+    projects: reports.filter((report) => 'project' in report),
+    runs: reports.filter((report) => 'run' in report),
+    problems: [
+      ...(waiting ? [waiting] : []),
+      ...problemsOf(workspace.setup),
+      ...decisions.flatMap(({ problems }) => problems ?? []),
+      ...(ahead ? [] : planner.strays()),
+      ...ignoredFiles(workspace, plan),
+    ],
+  };
+  return { status, planner, plan, holder, view: () => planner.view(job) };
+}
+
+export async function readStatus(workspace: Workspace): Promise<Status> {
+  return (await inspect(workspace)).status;
+}
+
+export function nameOf(report: Report): string {
+  return 'project' in report ? report.project : report.run;
+}
+
+/** The project or run with a name or task ID. */
+export function findReport({ projects, runs }: Status, name: string): Report | Problem {
+  const reports = [...projects, ...runs];
+  const found =
+    reports.find((report) => fold(nameOf(report)) === fold(name)) ??
+    projects.find(({ task_id }) => fold(task_id) === fold(name));
+  if (found) return found;
+  const meant = nearest(name, reports.map(nameOf));
+  return problem(
+    'unknown_project',
+    null,
+    `No project or run is named "${name}".`,
+    meant ? `Did you mean "${meant}"?` : '"kickoff status" lists them.',
+  );
+}
+
+/** `kickoff run --dry-run`: the changes that a pass would commit, then the jobs that it would start. */
+export async function nextActions(workspace: Workspace): Promise<{ actions: Action[]; status: Status }> {
+  const { plan, planner, status } = await inspect(workspace, true);
+  const changes = plan.changes.map(({ change }) => change);
+  const jobs = [...planner.decisions.values()].flatMap(({ action }) =>
+    action?.kind === 'job' && status.daemon.paused === null ? [action] : [],
+  );
+  return { actions: [...changes, ...changes.flatMap(({ effect }) => effect ?? []), ...jobs], status };
+}

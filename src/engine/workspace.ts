@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { loadSetup, type Setup } from '../config/load.js';
+import { trustFile } from '../config/trust.js';
+import { approvalKeyFile } from '../config/user.js';
+import { CONFIG_FILE, IDENTITY_FILE } from '../core/paths.js';
+import { isProblem, type Problem } from '../core/problem.js';
+import { stampOf, statOf } from '../repo/files.js';
+import { Repository } from '../repo/repository.js';
+import { Tree } from '../repo/tree.js';
+import { JobRecords } from './job-records.js';
+
+/** A repository with its configuration: what every command and the daemon start from. */
+export class Workspace {
+  readonly tree: Tree;
+  readonly records: JobRecords;
+  setup: Setup;
+  private stamp: string;
+
+  private constructor(readonly repository: Repository) {
+    this.tree = new Tree(repository);
+    this.records = new JobRecords(join(repository.stateDir, 'jobs'));
+    this.stamp = this.stampOfSetup();
+    this.setup = loadSetup(repository);
+  }
+
+  static async open(folder: string): Promise<Workspace | Problem> {
+    const repository = await Repository.open(folder);
+    return isProblem(repository) ? repository : new Workspace(repository);
+  }
+
+  private stampOfSetup(): string {
+    const scripts = this.setup ? Object.keys({ ...this.setup.trusted.scripts, ...this.setup.requested.scripts }) : [];
+    const { repository } = this;
+    const own = [CONFIG_FILE, IDENTITY_FILE, ...scripts].map((path) => repository.path(path));
+    return [...own, trustFile(repository.root), `${approvalKeyFile()}.pub`].map((file) => stampOf(statOf(file))).join();
+  }
+
+  get isStale(): boolean {
+    return this.stampOfSetup() !== this.stamp;
+  }
+
+  /** Reads configuration and trust again if their files have changed, and says whether they had. */
+  reload(): boolean {
+    const stamp = this.stampOfSetup();
+    if (stamp === this.stamp) return false;
+    this.stamp = stamp;
+    const before = this.setup;
+    this.setup = loadSetup(this.repository, before);
+    return JSON.stringify(this.setup) !== JSON.stringify(before);
+  }
+}
