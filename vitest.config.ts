@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/{agents,live,browser}/**'],
+    globalSetup: 'test/support/build.ts',
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },

@@ -1,0 +1,38 @@
+import { oneLine } from '../../core/escape.js';
+import { isProblem } from '../../core/problem.js';
+import { runOnce, startDaemon } from '../../engine/daemon.js';
+import { nextActions, readStatus } from '../../engine/status.js';
+import type { Workspace } from '../../engine/workspace.js';
+import { logger, print, problemLines } from '../output.js';
+import { exitStatus, inWorkspace } from '../session.js';
+
+async function printNextActions(workspace: Workspace): Promise<number> {
+  const { actions, status } = await nextActions(workspace);
+  for (const action of actions) {
+    print(
+      oneLine(
+        action.kind === 'job'
+          ? `would run     ${action.subject}: ${action.label}`
+          : `would commit  ${action.subject}: ${action.summary}`,
+      ),
+    );
+    for (const { op, path } of action.kind === 'job' ? [] : action.edits)
+      print(`                ${op} ${oneLine(path)}`);
+  }
+  if (actions.length === 0) print('Nothing to do.');
+  const problems = [...status.problems, ...[...status.projects, ...status.runs].flatMap((report) => report.problems)];
+  for (const problem of problems) print(problemLines(problem).join('\n'));
+  return workspace.setup.invalid ? 1 : 0;
+}
+
+export const run = inWorkspace<{ once?: boolean; dryRun?: boolean; logFormat: 'text' | 'json' }>(
+  async (workspace, { options, signal }) => {
+    if (options.dryRun) return printNextActions(workspace);
+    const running = { onActivity: logger(options.logFormat), signal };
+    if (options.once) return (await runOnce(workspace, running)) ?? exitStatus(await readStatus(workspace));
+    const daemon = await startDaemon(workspace, running);
+    if (isProblem(daemon)) return daemon;
+    await daemon.stopped;
+    return 0;
+  },
+);

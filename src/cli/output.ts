@@ -1,0 +1,75 @@
+import picocolors from 'picocolors';
+import { oneLine } from '../core/escape.js';
+import type { Problem } from '../core/problem.js';
+import type { Activity, Listener } from '../engine/activity.js';
+
+function paletteFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.createColors> {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  return picocolors.createColors(
+    !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb'),
+  );
+}
+
+/** Colours for standard output, which has the results. */
+export const paint = paletteFor(process.stdout);
+/** Colours for standard error, which has the progress. */
+export const tint = paletteFor(process.stderr);
+
+export function print(text = ''): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function tell(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function problemLines({ path, message, remedy }: Problem, colours = paint): string[] {
+  return [
+    `${colours.red('!')} ${path ? `${colours.bold(oneLine(path))}: ` : ''}${oneLine(message)}`,
+    `  ${colours.dim(oneLine(remedy))}`,
+  ];
+}
+
+export function printProblem(problem: Problem): void {
+  tell(problemLines(problem, tint).join('\n'));
+}
+
+export function activityLine(activity: Activity): string | undefined {
+  const text = oneLine(
+    `${activity.subject && activity.subject !== '*' ? `${activity.subject}: ` : ''}${activity.message}`,
+  );
+  switch (activity.kind) {
+    case 'transition':
+      return `${tint.yellow(activity.commit?.slice(0, 7) ?? 'ignored')} ${text}`;
+    case 'problem':
+      return `${tint.red('problem')} ${text}`;
+    case 'notice':
+      return activity.notice.event === 'phase_finished'
+        ? undefined
+        : `${tint.cyan('notice ')} ${oneLine(`${activity.message}. ${activity.notice.text}`, 400)}`;
+    case 'turn':
+      return activity.turn.type === 'started' ? undefined : tint.dim(`        ${text}`);
+    default:
+      return `        ${text}`;
+  }
+}
+
+/** The daemon's log. */
+export function logger(format: 'text' | 'json'): Listener {
+  return (activity) => {
+    if (format === 'json')
+      return tell(JSON.stringify({ level: activity.kind === 'problem' ? 'warn' : 'info', ...activity }));
+    const line = activityLine(activity);
+    if (line) tell(`${tint.dim(new Date(activity.time).toTimeString().slice(0, 8))} ${line}`);
+  };
+}
+
+/** Progress of a command's own work. Its problems are part of its result. */
+export function progress(activity: Activity): void {
+  const line = activity.kind === 'problem' ? undefined : activityLine(activity);
+  if (line) tell(line);
+}

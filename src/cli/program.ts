@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { packagePath } from '../repo/package.js';
+import { defineDebates } from './define/debates.js';
+import { defineProjects } from './define/projects.js';
+import { defineSetup } from './define/setup.js';
+
+/** Only definitions are loaded here; a command's code is imported when it runs, which keeps `--help` quick. */
+export function createProgram(): Command {
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
+  const program = new Command('kickoff')
+    .description('Takes a project from research to a signed approval and dispatch, in git.')
+    .version(version)
+    .option('-C <dir>', 'the repository to work in')
+    .showSuggestionAfterError()
+    .showHelpAfterError('Run "kickoff --help", or add --help to the command.')
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
+  defineSetup(program);
+  defineProjects(program);
+  defineDebates(program);
+  return program;
+}
