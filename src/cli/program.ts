@@ -2,8 +2,14 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packagePath } from '../repo/package.js';
 import { defineDebates } from './define/debates.js';
+import { defineIdeas } from './define/ideas.js';
+import { defineMcp } from './define/mcp.js';
 import { defineProjects } from './define/projects.js';
+import { defineRemote } from './define/remote.js';
+import { defineReviews } from './define/reviews.js';
+import { defineService } from './define/service.js';
 import { defineSetup } from './define/setup.js';
+import { defineUi } from './define/ui.js';
 
 /** Only definitions are loaded here; a command's code is imported when it runs, which keeps `--help` quick. */
 export function createProgram(): Command {
@@ -18,5 +24,12 @@ export function createProgram(): Command {
   defineSetup(program);
   defineProjects(program);
   defineDebates(program);
+  defineIdeas(program);
+  defineReviews(program);
+  program.commandsGroup('Connect:');
+  defineUi(program);
+  defineMcp(program);
+  defineRemote(program);
+  defineService(program);
   return program;
 }

@@ -6,6 +6,7 @@ import type { File, View } from './view.js';
 
 const fields = {
   phase: z.coerce.number().int().optional(),
+  answer: z.string().max(20_000).optional(),
   note: z.string().max(20_000).optional(),
   /** Orders controls that piled up while nothing could be committed. */
   at: z.string().optional(),

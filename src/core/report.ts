@@ -53,6 +53,20 @@ export interface RunReport extends Standing {
   readonly kind: string;
   /** The file that holds the result, once there is one. */
   readonly output: string | null;
+  /** What it asks a person, while it waits for `kickoff answer`. */
+  readonly question?: string;
+  /** One more line about it, such as how far an idea has come. */
+  readonly detail?: string;
+}
+
+export interface ScheduleReport {
+  readonly name: string;
+  readonly cron: string;
+  readonly timezone: string;
+  /** What it does, in words. */
+  readonly does: string;
+  readonly last_run: string | null;
+  readonly next_run: string | null;
 }
 
 export type Report = ProjectReport | RunReport;

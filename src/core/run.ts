@@ -4,7 +4,7 @@ import { type Control, readControls } from './controls.js';
 import { conform, parseJson, toJson } from './data.js';
 import { oneLine } from './escape.js';
 import { LIMITS } from './limits.js';
-import { dateOf, digest, slug } from './names.js';
+import { dateOf, digest, isName, slug } from './names.js';
 import { RUNS, runPaths } from './paths.js';
 import { isProblem, type Problem, problem, problemSchema } from './problem.js';
 import type { Activity } from './report.js';
@@ -48,6 +48,12 @@ export interface RunOutcome extends Pick<Decision, 'action' | 'abort' | 'wakeAt'
 /** A run's ID begins with its kind, which tells whose it is without reading it. `unique` tells it from its like. */
 export function runId(kind: string, topic: string, time: Date, unique: string): string {
   return [kind, dateOf(time).replaceAll('-', ''), slug(topic, 24), digest(unique, 6)].filter(Boolean).join('-');
+}
+
+/** The run that a request starts. A command names its request after the run, so that it knows what to follow. */
+export function requestedRunId(kind: string, name: string, topic: string, time: Date): string {
+  const isRunId = isName(name) && new RegExp(`^${kind}-\\d{8}-(.+-)?[0-9a-f]{6}$`).test(name);
+  return isRunId ? name : runId(kind, name, time, `${time.toISOString()} ${name} ${topic}`);
 }
 
 export function runIds(kind: string, view: View<unknown>): string[] {

@@ -1,6 +1,6 @@
 import type { Action } from './action.js';
 import type { Problem } from './problem.js';
-import type { Report } from './report.js';
+import type { Report, ScheduleReport } from './report.js';
 import type { Speaker } from './speaker.js';
 import type { Templates } from './templates.js';
 import type { View } from './view.js';
@@ -12,6 +12,7 @@ export interface Decision {
   /** Ends the key's running job at once, calls in flight too. */
   readonly abort?: boolean;
   readonly report?: Report;
+  readonly schedule?: ScheduleReport;
   /** Problems that belong to no project or run. */
   readonly problems?: readonly Problem[];
   /** Decide again at this time, in milliseconds, even if nothing changes. */

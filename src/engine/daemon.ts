@@ -6,6 +6,7 @@ import { acquireLock, type Holder, type Lock } from '../repo/lock.js';
 import { findSecrets } from '../repo/secrets.js';
 import { startPulse } from '../triggers/pulse.js';
 import type { Listener } from './activity.js';
+import { attachCompanions } from './companions.js';
 import { Loop } from './loop.js';
 import { Scope } from './scope.js';
 import type { Workspace } from './workspace.js';
@@ -51,6 +52,7 @@ async function awaitLock(
 
 function openLoop(
   workspace: Workspace,
+  role: Holder['role'],
   scope: Scope,
   lock: Lock,
   { onActivity }: RunOptions,
@@ -60,6 +62,7 @@ function openLoop(
   const loop = new Loop(workspace, scope, lock);
   const { engine } = loop;
   if (onActivity) engine.feed.listen(onActivity);
+  const closeCompanions = attachCompanions(loop, role);
   const stopPulse = startPulse(workspace.repository, () => engine.branch, timing, {
     beat: () => beat(loop),
     moved: () => loop.wake(),
@@ -72,7 +75,7 @@ function openLoop(
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     stopPulse();
-    closing ??= loop.stop();
+    closing ??= loop.stop().then(closeCompanions);
     return closing;
   };
   return { loop, close };
@@ -80,10 +83,18 @@ function openLoop(
 
 /** Works, under a lock that is already held, until nothing more can be done. */
 export async function work(workspace: Workspace, lock: Lock, scope: Scope, options: RunOptions): Promise<undefined> {
-  const { loop, close } = openLoop(workspace, scope, lock, options, { beatMs: 200, scanMs: () => 2000 }, (running) => {
-    running.engine.scan(EVENT_FOLDERS);
-    running.wake();
-  });
+  const { loop, close } = openLoop(
+    workspace,
+    'command',
+    scope,
+    lock,
+    options,
+    { beatMs: 200, scanMs: () => 2000 },
+    (running) => {
+      running.engine.scan(EVENT_FOLDERS);
+      running.wake();
+    },
+  );
   options.signal?.addEventListener('abort', close);
   if (!options.signal?.aborted) await loop.idle();
   options.signal?.removeEventListener('abort', close);
@@ -107,7 +118,7 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   let degraded = false;
   // A scan costs a stat for each file that was read, so it is spaced to stay far below 1% of a core.
   const scanMs = (): number => Math.max(degraded ? 2000 : 10_000, engine.planner.decisions.size * 20);
-  const { loop, close } = openLoop(workspace, new Scope(), lock, options, { beatMs: 1000, scanMs }, () => {
+  const { loop, close } = openLoop(workspace, 'daemon', new Scope(), lock, options, { beatMs: 1000, scanMs }, () => {
     if (notifications > BURST) engine.scan();
     if (notifications > BURST || workspace.isStale) loop.wake();
     notifications = 0;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { stringify } from 'yaml';
 import { type ControlKind, eventPath } from '../core/events.js';
 import { withFrontMatter } from '../core/front-matter.js';
@@ -5,6 +6,7 @@ import { isName, slug } from '../core/names.js';
 import { PAUSE_FILE } from '../core/paths.js';
 import { isProblem, type Problem, problem } from '../core/problem.js';
 import type { ProjectReport, Report } from '../core/report.js';
+import { runId } from '../core/run.js';
 import { redoRefusal } from '../workflows/kickoff/control.js';
 import { headline, nameTaken, projectName } from '../workflows/kickoff/intake.js';
 import { findReport, nameOf, type Status } from './status.js';
@@ -35,6 +37,25 @@ export function kickoffRequest(
   if (taken) return nameTaken(taken, null);
   const text = withFrontMatter({ project, task: flags.task, language: flags.language }, `${topic.trim()}\n`);
   return { files: [{ path: eventPath(project, 'kickoff'), text }], names: [project] };
+}
+
+/** An idea or a review. Its one name is the ID of the run that it will start. */
+export function runRequest(
+  kind: 'idea' | 'review',
+  topic: string,
+  flags: Record<string, unknown> = {},
+): Submission | Problem {
+  if (topic.trim() === '') return problem('usage', null, 'The topic is empty.', 'Say in a sentence what it is about.');
+  const id = runId(kind, headline(topic), new Date(), randomUUID());
+  return { files: [{ path: eventPath(id, kind), text: withFrontMatter(flags, `${topic.trim()}\n`) }], names: [id] };
+}
+
+export function answerRequest(status: Status, name: string, answer: string): Submission | Problem {
+  const report = findReport(status, name);
+  if (isProblem(report)) return report;
+  if (answer.trim() === '') return problem('usage', null, 'The answer is empty.', 'Give one.');
+  if ('run' in report && report.question !== undefined) return controlOf([report], 'answer', { answer });
+  return problem('no_question', null, `"${name}" is not waiting for an answer.`, 'See "kickoff status".');
 }
 
 export function markerRequest(status: Status, name: string, phase: number, output?: string): Submission | Problem {

@@ -5,7 +5,7 @@ import type { Action } from '../core/action.js';
 import { nearest } from '../core/data.js';
 import { fold } from '../core/names.js';
 import { type Problem, problem } from '../core/problem.js';
-import type { ProjectReport, Report, RunReport } from '../core/report.js';
+import type { ProjectReport, Report, RunReport, ScheduleReport } from '../core/report.js';
 import type { View } from '../core/view.js';
 import { type Holder, lockHolder } from '../repo/lock.js';
 import { Transaction } from '../repo/transaction.js';
@@ -28,6 +28,7 @@ export interface Status {
   };
   readonly projects: readonly ProjectReport[];
   readonly runs: readonly RunReport[];
+  readonly schedules: readonly ScheduleReport[];
   /** Those that belong to no project or run. */
   readonly problems: readonly Problem[];
 }
@@ -116,6 +117,7 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
     },
     projects: reports.filter((report) => 'project' in report),
     runs: reports.filter((report) => 'run' in report),
+    schedules: decisions.flatMap(({ schedule }) => schedule ?? []),
     problems: [
       ...(waiting ? [waiting] : []),
       ...problemsOf(workspace.setup),

@@ -1,10 +1,20 @@
 import type { Config } from '../config/schema.js';
 import type { Workflow } from '../core/workflow.js';
+import { ideaWorkflow } from '../workflows/idea/workflow.js';
 import { kickoffWorkflow } from '../workflows/kickoff/workflow.js';
+import { reviewWorkflow } from '../workflows/review/workflow.js';
 import { debateWorkflow } from '../workflows/runs/workflow.js';
+import { scheduleWorkflow } from '../workflows/schedule/workflow.js';
 import { pauseWorkflow } from './pause.js';
 
-export const WORKFLOWS: readonly Workflow<Config>[] = [pauseWorkflow, kickoffWorkflow, debateWorkflow];
+export const WORKFLOWS: readonly Workflow<Config>[] = [
+  pauseWorkflow,
+  kickoffWorkflow,
+  debateWorkflow,
+  ideaWorkflow,
+  reviewWorkflow,
+  scheduleWorkflow,
+];
 
 /** A key is `<workflow>:<the workflow's own key>`; with nothing after the colon it stands for the list of its keys. */
 export function workflowOf(key: string): { workflow: Workflow<Config>; own: string } {
