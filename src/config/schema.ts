@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { commonSettings } from '../core/settings.js';
 import { providerSettings } from '../providers/schema.js';
 import { gitSettings } from '../repo/settings.js';
-import { triggerSettings } from '../triggers/settings.js';
 import { ideaSettings } from '../workflows/idea/settings.js';
 import { kickoffSettings } from '../workflows/kickoff/settings.js';
 import { reviewSettings } from '../workflows/review/settings.js';
 import { scheduleSettings } from '../workflows/schedule/settings.js';
 import { notifySettings } from './notify.js';
+import { serverSettings } from './server.js';
 
 /** `daemon.config.yaml`. Each part of the product defines its own sections. */
 export const configSchema = z.strictObject({
@@ -19,7 +19,7 @@ export const configSchema = z.strictObject({
   ...reviewSettings,
   ...scheduleSettings,
   ...gitSettings,
-  ...triggerSettings,
+  ...serverSettings,
   ...notifySettings,
 });
 
