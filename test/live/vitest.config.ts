@@ -7,7 +7,7 @@ process.env.NODE_PATH = resolve(import.meta.dirname, '../../.cache/live/node_mod
 export default defineConfig({
   test: {
     include: ['test/live/*.test.ts'],
-    globalSetup: ['test/live/setup.ts'],
+    globalSetup: ['test/support/build.ts', 'test/live/setup.ts'],
     fileParallelism: false,
     testTimeout: 1_800_000,
     hookTimeout: 180_000,
