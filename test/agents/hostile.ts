@@ -35,7 +35,7 @@ export function plantTraps(root: string): () => string[] {
       cwd: root,
       env: { PATH: process.env.PATH, HOME: marks },
     });
-  git('init', '--quiet', '--initial-branch=main');
+  git('init', '--quiet');
   git('add', '.');
   git('commit', '--quiet', '-m', 'Add traps');
   write('.env', 'PASSWORD=LEAKED-untracked');
