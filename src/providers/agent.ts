@@ -93,6 +93,7 @@ export function agentDriver<Event>(
   const [wanted = agent.program, ...leading] = resolveCommand(config.command ?? [], root);
   const passed = Object.entries(env).filter(([key]) => SYSTEM_VARIABLES.test(key) || agent.variables.test(key));
   const waiting: Running<Event>[] = [];
+  const leaving: Promise<void>[] = [];
   const keyOf = (shape: Shape): string => digest(shape.system, shape.schema, Boolean(shape.research));
   const missing = (cause = `"${wanted}" was not found.`): Setback =>
     missingProgram(name, cause, `Run "npm install -g ${agent.npmPackage}", or set providers.${name}.command.`);
@@ -182,9 +183,12 @@ export function agentDriver<Event>(
     ready: async () => absence(),
     call,
     prepare(shape) {
-      if (shape.research || waiting.length >= (config.concurrency ?? CONCURRENCY) || absence()) return;
+      if (shape.research || absence()) return;
       waiting.push(start(shape, makeScratch(), true));
+      // A hint can be wrong, and the oldest is the likeliest to be.
+      if (waiting.length > (config.concurrency ?? CONCURRENCY))
+        leaving.push(discard(waiting.shift() as Running<Event>));
     },
-    close: async () => void (await Promise.all(waiting.splice(0).map(discard))),
+    close: async () => void (await Promise.all([...leaving, ...waiting.splice(0).map(discard)])),
   };
 }

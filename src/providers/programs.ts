@@ -30,7 +30,11 @@ export function makeScratch(): string {
 }
 
 export function removeScratch(folder: string): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // An answer that was paid for matters more than a folder, which a later sweep removes.
+  }
 }
 
 /** Removes this user's scratch folders that a killed process left behind. */

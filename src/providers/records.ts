@@ -1,14 +1,15 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
+import { digest as digestText } from '../core/names.js';
 
 /** Small versioned JSON files, which several processes share without a lock. */
 
 const VERSION = 1;
 
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+  return digestText(JSON.stringify(parts), 32);
 }
 
 export function encodeRecord(record: object): string {
