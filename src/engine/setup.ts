@@ -4,6 +4,7 @@ import { loadSetup } from '../config/load.js';
 import { digestOf, type Grant, storeGrant } from '../config/trust.js';
 import { approvalKeyFile, ownPublicKey } from '../config/user.js';
 import { newIdentity } from '../core/identity.js';
+import type { Language } from '../core/language.js';
 import { LIMITS } from '../core/limits.js';
 import { CONFIG_FILE, IDENTITY_FILE } from '../core/paths.js';
 import { isProblem, type Problem, problem } from '../core/problem.js';
@@ -29,12 +30,21 @@ const ATTRIBUTES_FILE = '.gitattributes';
 /** git would merge a rollback and an approval of one state into a state that never was. */
 const ATTRIBUTES = 'memory/kickoff/*/kickoff-state.json -merge\n.autopus/runs/*/state.json -merge\n';
 
-function skeleton(providers: object): Map<string, Buffer> {
-  const shipped = fs.readFileSync(packagePath(CONFIG_FILE), 'utf8');
-  const config =
-    Object.keys(providers).length === 0
-      ? shipped
-      : shipped.replace(/^providers: \{\}\n/m, () => stringify({ providers }));
+export interface InitOptions {
+  /** These two go into a new configuration; one that is there stays as it is. */
+  readonly providers?: object;
+  readonly language?: Language | 'auto';
+  /** More files to add, by repository path. */
+  readonly files?: ReadonlyMap<string, Buffer>;
+}
+
+function skeleton({ providers = {}, language = 'auto' }: InitOptions): Map<string, Buffer> {
+  const config = fs
+    .readFileSync(packagePath(CONFIG_FILE), 'utf8')
+    .replace(/^providers: \{\}\n/m, () => stringify({ providers }))
+    .replace(/^# language: auto/m, (comment) =>
+      language === 'auto' ? comment : `language: ${language}`.padEnd(comment.length),
+    );
   return new Map([
     [CONFIG_FILE, Buffer.from(config)],
     [IDENTITY_FILE, Buffer.from(newIdentity())],
@@ -104,16 +114,13 @@ async function commitFiles(
 }
 
 /** `kickoff init`: adds and commits what is missing, overwrites nothing, and trusts only what it wrote. */
-export async function initialise(
-  workspace: Workspace,
-  options: { providers?: object; files?: ReadonlyMap<string, Buffer> } = {},
-): Promise<Initialised | Problem> {
+export async function initialise(workspace: Workspace, options: InitOptions = {}): Promise<Initialised | Problem> {
   const { repository } = workspace;
   const failure = ownPublicKey() ? undefined : await createKey(approvalKeyFile());
   if (failure && !ownPublicKey()) return failure;
   const lock = acquireLock(repository, 'command');
   if (!('release' in lock)) return alreadyRunning(lock);
-  const files = new Map([...skeleton(options.providers ?? {}), ...(options.files ?? [])]);
+  const files = new Map([...skeleton(options), ...(options.files ?? [])]);
   const result = await commitFiles(workspace, files).finally(() => lock.release());
   if (isProblem(result)) return result;
   const { requested, trusted } = loadSetup(repository);

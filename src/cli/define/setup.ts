@@ -8,8 +8,10 @@ export function defineSetup(program: Command): void {
       .command('init')
       .description('set up this repository: configuration, memory/ and your approval key')
       .option('-y, --yes', 'ask nothing')
-      .option('--no-detect', 'list no provider'),
-    'kickoff init',
+      .option('--no-detect', 'list no provider')
+      .option('--skills', 'add skills that teach a coding agent the commands')
+      .addOption(new Option('--language <language>', 'of the documents').choices(['auto', 'en', 'ko'])),
+    'kickoff init --yes --skills',
     async () => (await import('../commands/init.js')).init,
   );
   implement(
