@@ -1,12 +1,13 @@
 import { decideDispatch, observeDispatch } from './dispatch.js';
 import { decideGate, observeGate, openGate } from './gate.js';
+import { decideHold, holdsOf, observeHold } from './hold.js';
 import type { KickoffView, Outcome, Project } from './project.js';
 import { decideStart, observeStart } from './start.js';
 import { type PhaseNumber, positionOf, type State } from './state.js';
 import { decideWork, observeWork } from './work.js';
 
 interface Stage {
-  readonly when: (state: State) => boolean;
+  readonly when: (state: State, project: Project) => boolean;
   readonly run: (project: Project, view: KickoffView) => Promise<Outcome>;
 }
 
@@ -31,6 +32,7 @@ const isPending = (state: State): boolean => state.phases[positionOf(state) as P
  *   start 0 → work 0 → [gate 0] → start 1 → work 1 → start 2 → work 2 → [gate 2] → start 3 → gate 3 → dispatch → closed
  *
  * A rejection goes back to start 2 (start 0 from gate 0), and a redo to the start of any earlier phase.
+ * A schedule may hold the job of a work stage until its time.
  */
 const STAGES: readonly Stage[] = [
   rest('closed', () => ({ activity: 'done', waitingFor: 'nothing: it is closed' })),
@@ -43,9 +45,10 @@ const STAGES: readonly Stage[] = [
   stage((state) => positionOf(state) === 4, observeDispatch, decideDispatch),
   stage((state) => openGate(state) !== undefined, observeGate, decideGate),
   stage(isPending, observeStart, decideStart),
+  stage((_, project) => holdsOf(project).length > 0, observeHold, decideHold),
   stage(() => true, observeWork, decideWork),
 ];
 
 export function advance(project: Project, view: KickoffView): Promise<Outcome> {
-  return (STAGES.find(({ when }) => when(project.state)) as Stage).run(project, view);
+  return (STAGES.find(({ when }) => when(project.state, project)) as Stage).run(project, view);
 }
