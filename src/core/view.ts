@@ -2,6 +2,7 @@ import type { Job, JobState } from './action.js';
 import type { Event } from './events.js';
 import type { Problem } from './problem.js';
 import type { Templates } from './templates.js';
+import type { Decision } from './workflow.js';
 
 /** A file in the work tree. */
 export interface File {
@@ -44,6 +45,8 @@ export interface View<Settings> {
   events(address: string): Event[];
   /** The keys, as `<workflow>:<key>`, that answer to a name. */
   owners(name: string): string[];
+  /** What the project or run of this name would decide now. */
+  standing(name: string): Promise<Decision | undefined>;
   job<Input, Output>(job: Pick<Job, 'run' | 'try'>): JobState<Input, Output>;
   /** The listed approver whose key made this signature, if any. */
   signer(payload: string, signature: string): Promise<string | undefined>;

@@ -12,6 +12,7 @@ import type { Worktree } from '../repo/worktree.js';
 import { type Dependencies, on } from './dependencies.js';
 import type { JobId } from './job-records.js';
 import type { Snapshot } from './snapshot.js';
+import { workflowOf } from './workflows.js';
 import type { Workspace } from './workspace.js';
 
 /** What the views of one pass share. */
@@ -72,6 +73,10 @@ export function viewFor(key: string, pass: Pass): View<Config> {
     owners(name) {
       dependencies.record(key, on.owners(fold(name)));
       return pass.owners(fold(name));
+    },
+    async standing(name) {
+      const [owner] = this.owners(name).map(workflowOf);
+      return owner?.workflow.step(owner.own, this);
     },
     job<Input, Output>(job: JobId) {
       dependencies.record(key, on.job(job.run));

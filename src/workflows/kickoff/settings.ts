@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../../core/limits.js';
+import type { ScheduleSettings } from '../../core/schedule.js';
 import { type CommonSettings, commandSchema } from '../../core/settings.js';
 
 const mode = z.enum(['auto', 'manual']).default('auto');
@@ -50,4 +51,4 @@ export const kickoffSettings = {
     .prefault({}),
 };
 
-export type KickoffSettings = CommonSettings & z.output<z.ZodObject<typeof kickoffSettings>>;
+export type KickoffSettings = CommonSettings & ScheduleSettings & z.output<z.ZodObject<typeof kickoffSettings>>;
