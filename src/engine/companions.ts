@@ -3,7 +3,13 @@ import { startCron } from '../triggers/cron.js';
 import type { Loop } from './loop.js';
 import { Notifications } from './notifications.js';
 
-/** Has each schedule, and the project whose phase it holds, decided again at its next slot. */
+/** How long a process that is about to exit goes on sending. A runner may be a command's last chance. */
+const CLOSING_MS = { daemon: 2000, command: 10_000 };
+
+/**
+ * Has each schedule, and the project whose phase it holds, decided again at its next slot. `run --once` needs it too,
+ * to skip the slots that pass during its jobs.
+ */
 function wakeForSchedules(loop: Loop): () => void {
   const { workspace, planner } = loop.engine;
   const { dirty } = planner.dependencies;
@@ -31,9 +37,9 @@ function wakeForSchedules(loop: Loop): () => void {
 /** What runs beside a loop and never in its way. Gives the function that winds it down, after the loop has stopped. */
 export function attachCompanions(loop: Loop, role: 'daemon' | 'command'): () => Promise<void> {
   const notifications = new Notifications(loop.engine.workspace, loop.engine.feed);
-  const stopWaking = role === 'daemon' ? wakeForSchedules(loop) : undefined;
+  const stopWaking = wakeForSchedules(loop);
   return () => {
-    stopWaking?.();
-    return notifications.close();
+    stopWaking();
+    return notifications.close(CLOSING_MS[role]);
   };
 }

@@ -28,8 +28,6 @@ interface Letter {
 const PAUSES_SECONDS = { webhook: [1, 2, 5, 30, 120, 600, 1800], command: [1, 2] };
 const LONGEST_PAUSE_MS = 3_600_000;
 const STALE_MS = 86_400_000;
-/** How long a process that is about to exit goes on sending. */
-const CLOSING_MS = 10_000;
 
 function addressOf({ webhookEnv, command }: Target): string {
   return digest(JSON.stringify(webhookEnv ?? command));
@@ -135,10 +133,10 @@ export class Notifications {
   }
 
   /** Gives what is pending a bounded time, and leaves the rest to the next process. */
-  async close(): Promise<void> {
-    this.deadline = Date.now() + CLOSING_MS;
+  async close(patienceMs: number): Promise<void> {
+    this.deadline = Date.now() + patienceMs;
     this.closing.abort();
-    const timer = setTimeout(() => this.closed.abort(), CLOSING_MS);
+    const timer = setTimeout(() => this.closed.abort(), patienceMs);
     await Promise.all(this.rounds);
     clearTimeout(timer);
     this.closed.abort();

@@ -54,7 +54,7 @@ async function forget(name: string, view: ScheduleView): Promise<Decision> {
 }
 
 /**
- * Keys are schedules' folded names. A slot is never a `wakeAt`, which `run --once` would wait for: a daemon is woken
+ * Keys are schedules' folded names. A slot is never a `wakeAt`, which `run --once` would wait for: the loop is woken
  * at `next_run` by its cron trigger.
  */
 export const scheduleWorkflow: Workflow<ScheduleSettings> = {
