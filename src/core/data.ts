@@ -112,6 +112,10 @@ export function conform<T>(
   return problem(code, path, causes.join(' '), 'Correct the value and save the file again.');
 }
 
+/** Files are read in NFC, so a line in another form, such as a path from macOS, is escaped to come back as it was. */
 export function toJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
+  const text = `${JSON.stringify(value, null, 2)}\n`;
+  if (text.normalize('NFC') === text) return text;
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return text.replace(/[^\n]+/g, (line) => (line.normalize('NFC') === line ? line : line.replace(/[^ -~]/g, escaped)));
 }

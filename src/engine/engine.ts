@@ -141,7 +141,7 @@ export class Engine {
     const aborted = new Set<string>();
     const plan = await planner.settle({
       job: (job) => jobs.stateOf(job),
-      takes: (key, change, abort) => {
+      takes: (key, change, _snapshot, abort) => {
         if ((this.paused && !isAllowedInPause(change)) || !this.covers(key, change)) return false;
         this.scope.follow(change);
         if (abort) aborted.add(key);

@@ -29,7 +29,7 @@ export interface Plan {
 export interface Planning {
   job(job: JobId): JobState;
   /** Whether to lay a change over the snapshot and decide on. Otherwise it stays in its key's decision. */
-  takes(key: string, change: Change, abort?: boolean): boolean;
+  takes(key: string, change: Change, snapshot: Snapshot, abort?: boolean): boolean;
 }
 
 const MOST_CHANGES_OF_A_KEY = 100;
@@ -179,7 +179,7 @@ export class Planner {
       if (resolution.path) view.exists(resolution.path);
       return withProblem(decision, resolution);
     }
-    if (!takes(key, change, decision.abort)) return decision;
+    if (!takes(key, change, plan.snapshot, decision.abort)) return decision;
     this.dependencies.forget(key);
     this.dependencies.dirty.add(key);
     plan.changes.push({ key, change });
@@ -204,17 +204,28 @@ export class Planner {
     });
   }
 
-  async settle({ job, takes }: Planning): Promise<Plan> {
+  /** A key that never settles would commit for ever, so the pass is decided again without any of its changes. */
+  async settle(planning: Planning): Promise<Plan> {
+    const restless = new Set<string>();
+    for (let known = 0; ; known = restless.size) {
+      const plan = await this.settleWithout(restless, planning);
+      if (restless.size === known) return plan;
+      for (const key of plan.keys) this.dependencies.dirty.add(key);
+    }
+  }
+
+  private async settleWithout(restless: Set<string>, { job, takes }: Planning): Promise<Plan> {
     const { dependencies } = this;
     const { dirty } = dependencies;
     const plan: Plan = { snapshot: new Snapshot(this.workspace, this.inbox), changes: [], keys: new Set() };
     const effects = new Set<string>();
     const counts = new Map<string, number>();
     const pass = this.pass(plan.snapshot, (asked) => (effects.has(idOf(asked)) ? { state: 'running' } : job(asked)));
-    const counting: Planning['takes'] = (key, change, abort) => {
-      if (!takes(key, change, abort)) return false;
+    const counting: Planning['takes'] = (key, change, ...rest) => {
+      if (!takes(key, change, ...rest)) return false;
       counts.set(key, (counts.get(key) ?? 0) + 1);
-      if ((counts.get(key) ?? 0) > MOST_CHANGES_OF_A_KEY) throw new Error(`it does not settle (${change.summary}).`);
+      if ((counts.get(key) ?? 0) > MOST_CHANGES_OF_A_KEY) restless.add(key);
+      if (restless.has(key)) throw new Error(`it does not settle (${change.summary}).`);
       if (change.effect) effects.add(idOf(change.effect));
       return true;
     };

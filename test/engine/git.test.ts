@@ -26,7 +26,7 @@ describe('committing', () => {
     box.git('stash');
     box.drop({ 'app.js': 'staged\n', 'memory/plans/search/plan.md': 'an early draft\n' });
     box.git('add', '.');
-    box.drop({ ...wholeKickoff('search'), 'app.js': 'edited\n', 'memory/notes.md': 'untracked\n' });
+    box.drop({ ...wholeKickoff('search'), 'app.js': 'edited since\n', 'memory/notes.md': 'untracked\n' });
     box.git('add', 'memory/events/search.kickoff');
     await box.kickoff('run', '--once');
     await box.kickoff('approve', 'search', '--yes');
@@ -38,7 +38,7 @@ describe('committing', () => {
     expect(
       [':app.js', 'HEAD:app.js', 'stash:app.js', ':memory/plans/search/plan.md'].map((name) => box.git('show', name)),
     ).toEqual(['staged', 'one', 'stashed', 'an early draft']);
-    expect([box.read('app.js'), box.read('memory/plans/search/plan.md')]).toEqual(['edited\n', PLAN]);
+    expect([box.read('app.js'), box.read('memory/plans/search/plan.md')]).toEqual(['edited since\n', PLAN]);
     box.git('commit', '-qm', 'Mine');
     expect(box.git('show', '--format=', '--name-only')).toBe('app.js\nmemory/plans/search/plan.md');
   });

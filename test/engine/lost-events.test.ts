@@ -70,7 +70,9 @@ it('ends in the same state whether notifications are repeated, reordered or lost
   const expected = await finalState(FILES, []);
   expect(expected).toMatchObject({ dirty: '', projects: { one: { state: 'approval' }, two: { state: 'approval' } } });
   await fc.assert(
-    fc.asyncProperty(histories, async ([files, steps]) => expect(await finalState(files, steps)).toEqual(expected)),
+    fc.asyncProperty(histories, async ([files, steps]) => {
+      expect(await finalState(files, steps)).toEqual(expected);
+    }),
     { seed: 20270102, numRuns: 25, endOnFailure: true },
   );
 });

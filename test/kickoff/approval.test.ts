@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sandbox } from '../support/fixtures.js';
@@ -72,6 +73,7 @@ describe('approval', () => {
   it('does not count when forged, replayed after a rejection, or brought from another repository', async () => {
     const box = await atGate();
     const signed = await signOnly(box);
+    fs.rmSync(box.path(APPROVAL));
     await box.kickoff('reject', 'search', '--reason', 'Add drafts', '--yes');
     await box.kickoff('resume');
     expect(await box.project('search')).toMatchObject({ phase: 2, attempt: 2 });

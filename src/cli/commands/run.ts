@@ -9,13 +9,8 @@ import { exitStatus, inWorkspace } from '../session.js';
 async function printNextActions(workspace: Workspace): Promise<number> {
   const { actions, status } = await nextActions(workspace);
   for (const action of actions) {
-    print(
-      oneLine(
-        action.kind === 'job'
-          ? `would run     ${action.subject}: ${action.label}`
-          : `would commit  ${action.subject}: ${action.summary}`,
-      ),
-    );
+    const [verb, what] = action.kind === 'job' ? ['run   ', action.label] : ['commit', action.summary];
+    print(`would ${verb}  ${oneLine(`${action.subject}: ${what}`)}`);
     for (const { op, path } of action.kind === 'job' ? [] : action.edits)
       print(`                ${op} ${oneLine(path)}`);
   }

@@ -1,3 +1,4 @@
+import type { Edit } from '../../core/action.js';
 import type { Language } from '../../core/language.js';
 
 export interface Paper {
@@ -35,4 +36,6 @@ export interface Delivery {
   readonly providers: readonly string[];
   /** A sentence or two for the phase's report. */
   readonly summary: string;
+  /** The debate behind it, as every run stores one. */
+  readonly debate?: { readonly run: string; readonly edits: readonly Edit[] };
 }

@@ -129,7 +129,9 @@ export function checkDocuments(
     );
   }
 
-  const under = blocksUnder(sections, DECISIONS);
+  // A bold line is a heading below every other, so the plan's next section may seem to lie inside this one.
+  const elsewhere = new Set([...goal, ...scope, ...delegation]);
+  const under = blocksUnder(sections, DECISIONS)?.filter((block) => !elsewhere.has(block));
   const decisions = under?.some(({ kind }) => kind !== 'paragraph') ? entriesOf(under) : under;
   problems.push(...uncited(plan, sections, decisions, sources));
   if (tasks.length === 0) {

@@ -130,6 +130,9 @@ export async function checkOutput(
   if (problems.length > 0 || !first) return { problems };
   if (phase === 0) return { problems: checkResearch(first) };
   if (phase === 1) return { problems: [readMeeting(first)].filter(isProblem) };
-  const result = checkDocuments(files as [File, File, File], sourcesOf(await readMeetingRecord(project, view), view));
+  const { meeting, exists } = sourcesOf(await readMeetingRecord(project, view), view);
+  // Documents that a job has just delivered may cite each other before they are written.
+  const sources = { meeting, exists: (path: string) => files.some((file) => file.path === path) || exists(path) };
+  const result = checkDocuments(files as [File, File, File], sources);
   return Array.isArray(result) ? { problems: result } : { problems: [], plan: result };
 }

@@ -28,7 +28,7 @@ export const kickoffSettings = {
         .max(LIMITS.speakers)
         .prefault(['product', 'design', 'engineering'])
         .describe('Who speaks in the meeting.'),
-      cycles: z.int().min(1).max(6).default(6).describe('The most cycles of annotation in a meeting.'),
+      cycles: z.int().min(2).max(6).default(6).describe('The most rounds of a meeting, the opening one included.'),
       team: z
         .string()
         .default('dev1-team')

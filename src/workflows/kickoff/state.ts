@@ -28,6 +28,8 @@ const phaseSchema = z
     /** Set when the phase runs again: its files are then revised, not protected as the user's. */
     revise: z.boolean().optional(),
     note: text,
+    /** The run that holds the receipt of its debate. */
+    run: z.string().refine(isName).optional(),
     /** The fingerprints of the templates that we wrote, by path, to tell an untouched one from a person's work. */
     templates: blobs.optional(),
     problem: problemSchema.optional(),

@@ -38,6 +38,7 @@ export function reopen(
       started_at: undefined,
       completed_at: undefined,
       try: undefined,
+      run: undefined,
       problem: undefined,
       revise: later === 3 ? undefined : later === phase || status === 'completed' || revise,
       note: later === phase ? note : undefined,

@@ -260,7 +260,10 @@ export function decideWork(project: Project, work: Work): Outcome {
         markerEdit(project, phase, { output: location }),
       );
       const change = { trigger: 'job', actor: status.output.providers.join(', '), spend: status.spend, edits };
-      return finish(project, phase, location, change, status.output.summary);
+      const { summary, debate } = status.output;
+      edits.push(...(debate?.edits ?? []));
+      const noted = { ...project, state: withPhase(state, phase, { run: debate?.run }) };
+      return finish(noted, phase, location, change, summary);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { readControls } from '../../core/controls.js';
 import { inboxOf } from '../../core/events.js';
 import { fold } from '../../core/names.js';
-import { PROJECTS, projectPaths } from '../../core/paths.js';
+import { PROJECTS, projectPaths, runPaths } from '../../core/paths.js';
 import { isProblem, type Problem, problem } from '../../core/problem.js';
 import type { Decision, Workflow } from '../../core/workflow.js';
 import { outputsOf } from './brief.js';
@@ -44,7 +44,7 @@ function decisionOf(name: string, state: State, outcome: Outcome, problems: read
       phase: positionOf(state),
       attempt,
       ...standing,
-      outputs: outputsOf(state),
+      outputs: [...outputsOf(state), ...(state.phases[1].run ? [runPaths.receipt(state.phases[1].run)] : [])],
       gate,
     },
   };

@@ -1,10 +1,12 @@
 import { oneLine } from '../../../core/escape.js';
+import { slug } from '../../../core/names.js';
 import { CONFIG_FILE } from '../../../core/paths.js';
 import { isProblem, type Problem, problem } from '../../../core/problem.js';
 import type { Speaker } from '../../../core/speaker.js';
 import type { Claim } from '../../../debate/claims.js';
 import { runDebate } from '../../../debate/debate.js';
 import type { Receipt } from '../../../debate/receipt.js';
+import { recordEdits } from '../../../debate/record.js';
 import { renderCaveats } from '../../../debate/render.js';
 import type { Seat } from '../../../debate/setup.js';
 import type { Delivery } from '../assignment.js';
@@ -33,7 +35,7 @@ function seatsFor({ tools, word }: Commission, speakers: readonly Speaker[]): Se
 function convene(commission: Commission, speakers: readonly Speaker[]): Promise<Receipt> {
   const { tools, project, topic, language, current, note, word } = commission;
   return runDebate({
-    run: `${project}-meeting`,
+    run: `meeting-${slug(project, 24)}-${tools.seed.toString(16)}`,
     question: topic,
     context: [
       ...background({ ...commission, topic: '' }),
@@ -161,5 +163,6 @@ export async function holdMeeting(commission: Commission): Promise<Delivery | Pr
   );
   const paper = { path, text: carryOver(text, current[0]?.text) };
   const record = readMeeting(paper);
-  return isProblem(record) ? record : { papers: [paper], providers: receipt.usable_providers, summary };
+  const debate = { run: receipt.run_id, edits: recordEdits(receipt.run_id, receipt, tools.templates) };
+  return isProblem(record) ? record : { papers: [paper], providers: receipt.usable_providers, summary, debate };
 }
