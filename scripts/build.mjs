@@ -1,6 +1,7 @@
-// Bundles the command and the library into dist/, and writes the configuration's JSON Schema beside them.
+// Bundles the command, the library and the page into dist/, and writes the configuration's JSON Schema beside them.
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.mjs';
 
 /** Loaded on every start or commit, where resolving hundreds of small modules would be most of the time. */
 const BUNDLED =
@@ -10,6 +11,7 @@ const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 fs.rmSync('dist', { recursive: true, force: true });
+const pageInputs = buildPage();
 const { metafile } = await build({
   entryPoints: { kickoff: 'src/cli/kickoff.ts', index: 'src/index.ts' },
   outdir: 'dist',
@@ -32,12 +34,15 @@ const { metafile } = await build({
 fs.chmodSync('dist/kickoff.js', 0o755);
 
 const folders = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  [...Object.keys(metafile.inputs), ...(await pageInputs)].flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  ),
 );
 const notices = [...folders].sort().map((folder) => {
   const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));
-  const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  return `${name} ${version} (${license})\n\n${file ? fs.readFileSync(`${folder}/${file}`, 'utf8').trim() : ''}\n`;
+  const files = fs.readdirSync(folder).filter((entry) => /^(licen[cs]e|third.party.notices)/i.test(entry));
+  const texts = files.map((file) => fs.readFileSync(`${folder}/${file}`, 'utf8').trim());
+  return `${name} ${version} (${license})\n\n${texts.join('\n\n')}\n`;
 });
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
 
