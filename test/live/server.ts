@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { afterAll, beforeAll, expect, inject, vi } from 'vitest';
 import { runProcess } from '../../src/providers/process.js';
 
@@ -17,7 +17,10 @@ export function llamaServer(): () => object {
     const { port } = probe.address() as AddressInfo;
     await once(probe.close(), 'close');
     url = `http://127.0.0.1:${port}`;
-    const flags = `--host 127.0.0.1 --port ${port} --ctx-size ${CONTEXT_TOKENS} --parallel 1`.split(' ');
+    // The other half of the cores is for the model inside the process.
+    const threads = Math.ceil(availableParallelism() / 2);
+    const flags =
+      `--host 127.0.0.1 --port ${port} --ctx-size ${CONTEXT_TOKENS} --parallel 1 --threads ${threads}`.split(' ');
     const command = [inject('llamaServer'), '--model', inject('model'), ...flags];
     running = runProcess({ command, cwd: tmpdir(), env: {}, contained: true, signal: stop.signal });
     await vi.waitFor(async () => expect((await fetch(`${url}/health`)).status).toBe(200), {

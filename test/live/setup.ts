@@ -14,11 +14,11 @@ declare module 'vitest' {
   }
 }
 
-const CHECKPOINT = 'HuggingFaceTB/SmolLM2-360M-Instruct';
+const CHECKPOINT = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 const LIBRARY = '3.22.3';
 
 async function obtainModel(): Promise<string> {
-  const target = join(CACHE, 'models/smollm2-360m-instruct-q8_0.gguf');
+  const target = join(CACHE, 'models/smollm2-135m-instruct-q8_0.gguf');
   if (existsSync(target)) return target;
   const folder = join(CACHE, 'models/checkpoint');
   mkdirSync(folder, { recursive: true });
