@@ -205,7 +205,9 @@ export async function runDebate(debate: Debate): Promise<Receipt> {
   let ending: Ending = floor.live.length < quorum ? 'quorum' : 'rounds';
   for (let round = 1; ending === 'rounds' && round <= floor.format.rounds(debate); round++) {
     const speaking = floor.open(round);
-    floor.prepareAfter(round);
+    // Only once this round's calls are under way, or they would take the processes that are meant for the next.
+    const isReplayed = await Promise.race([speaking, new Promise<void>((resolve) => setImmediate(resolve))]);
+    if (!isReplayed) floor.prepareAfter(round);
     floor.close(round, await speaking);
     if (floor.live.length < quorum) ending = 'quorum';
     else if (debate.policy?.stopAtAgreement && round > 1 && floor.ledger.isAgreed()) ending = 'agreement';

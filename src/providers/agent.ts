@@ -38,6 +38,8 @@ export interface Agent<Event> {
   readonly testedVersion: string;
   readonly family: string;
   readonly contextTokens: number;
+  /** Whether it is given the answer's schema when it starts, and enforces it. */
+  readonly takesSchema?: boolean;
   /** The vendor's own variables; no other secret is passed on. */
   readonly variables: RegExp;
   /** The fields that are read of an event; other lines are skipped. */
@@ -94,7 +96,8 @@ export function agentDriver<Event>(
   const passed = Object.entries(env).filter(([key]) => SYSTEM_VARIABLES.test(key) || agent.variables.test(key));
   const waiting: Running<Event>[] = [];
   const leaving: Promise<void>[] = [];
-  const keyOf = (shape: Shape): string => digest(shape.system, shape.schema, Boolean(shape.research));
+  const enforced = (shape: Shape): Shape['schema'] => (agent.takesSchema ? shape.schema : undefined);
+  const keyOf = (shape: Shape): string => digest(shape.system, enforced(shape), Boolean(shape.research));
   const missing = (cause = `"${wanted}" was not found.`): Setback =>
     missingProgram(name, cause, `Run "npm install -g ${agent.npmPackage}", or set providers.${name}.command.`);
   const otherVersion = `Its flags differ from those of the tested version: run "npm install -g ${agent.npmPackage}@${agent.testedVersion}".`;
@@ -114,7 +117,7 @@ export function agentDriver<Event>(
       research: Boolean(shape.research),
       // Each CLI takes an empty file for a mistake.
       systemFile: write('system.md', shape.system || '-'),
-      schema: enforce && shape.schema ? schema : undefined,
+      schema: enforce && enforced(shape) ? schema : undefined,
       write,
     };
     mkdirSync(session.cwd, { recursive: true });
@@ -166,7 +169,7 @@ export function agentDriver<Event>(
     const outcome =
       agent.read(events, result) ?? exited(name, result, BAD_FLAG.test(result.stderr) ? otherVersion : undefined);
     const schemaRejected = 'failure' in outcome && !outcome.next && /schema/i.test(outcome.failure.message);
-    return enforce && turn.schema && schemaRejected && !outcome.usage?.outputTokens && !signal.aborted
+    return enforce && enforced(turn) && schemaRejected && !outcome.usage?.outputTokens && !signal.aborted
       ? call(turn, signal, false)
       : outcome;
   }
@@ -183,7 +186,8 @@ export function agentDriver<Event>(
     ready: async () => absence(),
     call,
     prepare(shape) {
-      if (shape.research || absence()) return;
+      // A hint's schema lacks the claims of the round under way, and enforcing the right one is worth more than the start.
+      if (shape.research || enforced(shape) || absence()) return;
       waiting.push(start(shape, makeScratch(), true));
       // A hint can be wrong, and the oldest is the likeliest to be.
       if (waiting.length > (config.concurrency ?? CONCURRENCY))

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { gives, HTTP_KINDS, hangs, KEY, refuses, type Script, says, type Vendor, vendor } from '../providers/vendor.js';
 import { emptySandbox } from '../support/fixtures.js';
@@ -30,6 +31,7 @@ function firstly(script: Script): Script {
 interface Stage {
   readonly box: Sandbox;
   readonly mocks: Record<string, Vendor>;
+  readonly providers: Record<string, object>;
   /** The repository's hooks and servers that ran, and what any model saw of its secrets and instructions. */
   harm(): unknown[];
 }
@@ -50,6 +52,7 @@ async function stage(scripts: Record<string, Script>, names = NAMES): Promise<St
   return {
     box,
     mocks,
+    providers,
     harm: () => [...ran(), ...Object.values(mocks).flatMap(({ shown }) => shown().match(PRIVATE) ?? [])],
   };
 }
@@ -88,6 +91,24 @@ test('with a 401, an empty account and a hung CLI, the other four reach a degrad
   ]);
   expect(['claude', 'codex', 'openai'].map((name) => mocks[name]?.requests.length)).toEqual([1, 1, 1]);
   expect(output + box.git('log', '-p')).not.toContain(KEY);
+});
+
+test('a debate starts no process that it does not use, and gemini starts before its turn', async () => {
+  const names = Object.keys(CLI_KINDS);
+  const startsOf = (name: string): number => readFileSync(`${box.base}/${name}.starts`, 'utf8').length;
+  let startedByFirstTurn = 0;
+  const early: Script = (request, index) => {
+    if (index === 0) startedByFirstTurn = startsOf('gemini');
+    return answers(request, index);
+  };
+  const { box, providers } = await stage({ gemini: early }, names);
+  for (const name of names) {
+    const command = ['sh', '-c', `printf . >> ${box.base}/${name}.starts; exec ${name} "$@"`, name];
+    providers[name] = { ...providers[name], command };
+  }
+  await box.configure({ providers });
+  await box.kickoff(...QUESTION, '--judge', 'gemini');
+  expect([startedByFirstTurn, names.map(startsOf)]).toEqual([2, [2, 2, 4]]);
 });
 
 test('doctor --probe reaches all seven kinds', async () => {

@@ -33,7 +33,9 @@ function trio(
 
 describe('rounds', () => {
   it('runs as many as asked, the first independently, and the judge also debates and reads them all', async () => {
-    const speakers = trio();
+    const speakers = trio(
+      () => new Promise<undefined>((resolve) => setTimeout(() => setImmediate(resolve, undefined))),
+    );
     const receipt = await run(speakers, { policy: { rounds: 3 }, judge: 'alpha' });
     const [{ turns, prepared }] = speakers;
     expect(turns.map(({ role }) => role)).toEqual(['debater_r1', 'debater_r2', 'debater_r3', 'judge', 'judge']);

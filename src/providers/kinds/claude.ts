@@ -53,6 +53,7 @@ export const claude = defineKind(z.strictObject({ kind: z.literal('claude'), ...
     contextTokens: 180_000,
     variables: new RegExp(`^(?:${variables.join('|')})`),
     event,
+    takesSchema: true,
     launch({ research, systemFile, schema }) {
       const json = schema && JSON.stringify(schema);
       return {

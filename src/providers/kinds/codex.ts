@@ -64,6 +64,7 @@ export const codex = defineKind(z.strictObject({ kind: z.literal('codex'), ...ag
     contextTokens: 200_000,
     variables: /^(?:CODEX_(?:HOME|API_KEY|ACCESS_TOKEN|CA_CERTIFICATE)$|OPENAI_)/,
     event,
+    takesSchema: true,
     launch(session) {
       const { research, systemFile, schema, write } = session;
       const settings = [...SETTINGS, `model_instructions_file=${toml(systemFile)}`, ...(baseUrl ? gateway : [])];
