@@ -16,9 +16,11 @@ export function inWorkspace<Options>(
   };
 }
 
+const FAILURES = ['commit_failed', 'hook_refused', 'push_refused', 'remote_login'];
+
 /** 1 if something failed or is blocked; waiting for a person, or for git, is no failure. */
 export function exitStatus({ daemon, projects, runs }: Status): number {
-  const failed = daemon.waiting !== null && ['commit_failed', 'hook_refused'].includes(daemon.waiting.code);
+  const failed = [daemon.waiting, daemon.remote].some((cause) => cause && FAILURES.includes(cause.code));
   return failed || [...projects, ...runs].some(({ state }) => state === 'blocked') ? 1 : 0;
 }
 
@@ -35,7 +37,8 @@ export async function carryOut(
   const isOwn = (report: Parameters<typeof nameOf>[0]): boolean => submission.names.includes(nameOf(report));
   const refused = status.problems.filter(({ path }) => submission.files.some((file) => file.path === path));
   const general = status.problems.filter(
-    (problem) => problem === status.daemon.waiting || problem.code.endsWith('_config'),
+    (problem) =>
+      problem === status.daemon.waiting || problem === status.daemon.remote || problem.code.endsWith('_config'),
   );
   const own: Status = {
     ...status,

@@ -9,6 +9,7 @@ import type { Listener } from './activity.js';
 import { attachCompanions } from './companions.js';
 import { Loop } from './loop.js';
 import { Scope } from './scope.js';
+import { Doorbell } from './team/doorbell.js';
 import type { Workspace } from './workspace.js';
 
 export interface RunOptions {
@@ -59,7 +60,7 @@ function openLoop(
   timing: Parameters<typeof startPulse>[2],
   beat: (loop: Loop) => void,
 ): { loop: Loop; close(): Promise<void> } {
-  const loop = new Loop(workspace, scope, lock);
+  const loop = new Loop(workspace, scope, lock, role);
   const { engine } = loop;
   if (onActivity) engine.feed.listen(onActivity);
   const closeCompanions = attachCompanions(loop, role);
@@ -142,7 +143,10 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   engine.feed.listen(({ kind }) => {
     if (kind === 'transition') commits++;
   });
+  const doorbell = new Doorbell(engine, () => loop.publish());
+  loop.besides = () => (doorbell.problem ? [doorbell.problem] : []);
   loop.afterPass = (): void => {
+    void doorbell.refresh();
     const folders = engine.planner.dependencies.takeNewFolders();
     if (folders.length === 0) return;
     watcher.add(folders);
@@ -155,11 +159,11 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   const stopped = new Promise<void>((resolve) =>
     signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve()),
   ).then(async () => {
-    await Promise.all([close(), watcher.close()]);
+    await Promise.all([close().then(() => doorbell.close()), watcher.close()]);
     engine.feed.emit({ kind: 'daemon', message: 'stopped' });
   });
   await Promise.race([watcher.ready, stopped]);
-  await Promise.all([loop.drained(), findSecrets('')]);
+  await Promise.all([signal.aborted || doorbell.refresh(), loop.drained(), findSecrets('')]);
   if (!signal.aborted) {
     loop.markReady();
     engine.feed.emit({ kind: 'daemon', message: `watching ${repository.root} on ${engine.branch ?? 'no branch'}` });

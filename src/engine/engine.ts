@@ -1,5 +1,5 @@
 import { problemsOf } from '../config/load.js';
-import type { Action } from '../core/action.js';
+import type { Action, Job } from '../core/action.js';
 import { oneLine } from '../core/escape.js';
 import type { Event } from '../core/events.js';
 import { folderOf } from '../core/paths.js';
@@ -15,6 +15,8 @@ import { commitMessage } from './message.js';
 import { isAllowedInPause, pauseReason } from './pause.js';
 import { type Plan, Planner } from './planner.js';
 import type { Scope } from './scope.js';
+import { sharedState } from './team/claims.js';
+import { type Host, Team } from './team/team.js';
 import type { Workspace } from './workspace.js';
 
 /** One pass: take in what changed, decide, commit, start jobs. `Loop` says when. */
@@ -27,6 +29,9 @@ export class Engine {
   readonly wakes = new Map<string, number>();
   /** Why the last pass could not commit. */
   obstacle: Problem | undefined;
+  /** Present with a `git.remote`. */
+  team: Team | undefined;
+  private teamSettings = '';
   private readonly committer: Committer;
   private touched = new Set<string>();
   private scans: Set<string> | 'all' | undefined = 'all';
@@ -37,17 +42,18 @@ export class Engine {
   constructor(
     readonly workspace: Workspace,
     private readonly scope: Scope,
-    wake: () => void,
+    private readonly host: Omit<Host, 'isObstructed'>,
   ) {
     this.feed = new Feed(workspace.repository);
     this.planner = new Planner(workspace);
     this.complaints = new Complaints(this.feed);
     this.committer = new Committer(workspace.repository, workspace.tree);
-    this.jobs = new Jobs(workspace, this.feed, (key, job) => {
+    const onEnd = (key: string, job: Job): void => {
       this.planner.dependencies.invalidate(on.job(job.run));
       this.planner.dependencies.dirty.add(key);
-      wake();
-    });
+      host.wake();
+    };
+    this.jobs = new Jobs(workspace, this.feed, onEnd, (job) => this.team?.mayGoOn(job) ?? true);
   }
 
   get branch(): string | null {
@@ -89,6 +95,7 @@ export class Engine {
     this.complaints.note('', () => [
       ...problemsOf(workspace.setup),
       ...(this.obstacle ? [this.obstacle] : planner.strays()),
+      ...(this.team?.problem ? [this.team.problem] : []),
     ]);
   }
 
@@ -108,6 +115,28 @@ export class Engine {
     if (paused !== this.paused) planner.dirtyAll();
     if (paused) jobs.restrain(() => undefined, new Set());
     this.paused = paused;
+  }
+
+  /** With a remote: brings the branch in step with it, and takes in what the other hosts have done. */
+  private async catchUp(tip: string | null): Promise<string | null | 'stale'> {
+    const { workspace, planner, jobs, committer } = this;
+    const { dependencies } = planner;
+    const settings = JSON.stringify(workspace.setup.config.git);
+    if (settings !== this.teamSettings) {
+      const { board } = workspace;
+      const host = { ...this.host, isObstructed: () => this.obstacle !== undefined };
+      this.team?.close();
+      this.team = board && new Team(workspace, board, committer, jobs, this.branch as string, host);
+      this.teamSettings = settings;
+    }
+    const { team } = this;
+    if (!team) return tip;
+    const news = await team.catchUp(tip);
+    if (news === 'stale') return news;
+    for (const run of news.runs) dependencies.invalidate(on.job(run));
+    for (const key of [...team.withheld, ...jobs.release(() => news.refunded)]) dependencies.dirty.add(key);
+    team.withheld.clear();
+    return news.tip;
   }
 
   private takeIn(moved: readonly string[] | undefined): void {
@@ -136,19 +165,24 @@ export class Engine {
     this.refreshSetup();
     const obstacle = repository.obstacle(head, this.branch) ?? repository.lockedIndex();
     if (obstacle) return obstacle;
-    this.takeIn(await tree.moveTo(head.tip));
+    this.obstacle = undefined;
+    const tip = await this.catchUp(head.tip);
+    if (tip === 'stale') return void this.scan();
+    this.takeIn(await tree.moveTo(tip));
+    const { team } = this;
 
     const aborted = new Set<string>();
     const plan = await planner.settle({
-      job: (job) => jobs.stateOf(job),
-      takes: (key, change, _snapshot, abort) => {
+      job: (job) => sharedState(team?.board, job, jobs.stateOf(job)),
+      takes: (key, change, snapshot, abort) => {
         if ((this.paused && !isAllowedInPause(change)) || !this.covers(key, change)) return false;
+        if (team && !team.takes(key, change, snapshot)) return false;
         this.scope.follow(change);
         if (abort) aborted.add(key);
         return true;
       },
     });
-    const result = plan.changes.length > 0 ? await this.commit(plan) : await this.confirm(plan, head.tip);
+    const result = plan.changes.length > 0 ? await this.commit(plan) : await this.confirm(plan, tip);
     if (result) {
       for (const key of plan.keys) planner.dependencies.dirty.add(key);
       this.scan();
@@ -156,6 +190,7 @@ export class Engine {
     }
     jobs.restrain((key) => (this.paused ? undefined : planner.decisions.get(key)), aborted);
     for (const key of plan.keys) this.attend(key);
+    for (const key of (await team?.claimJobs()) ?? []) planner.dependencies.dirty.add(key);
     return undefined;
   }
 
@@ -168,7 +203,7 @@ export class Engine {
   }
 
   private async commit({ snapshot, changes }: Plan): Promise<'stale' | Problem | undefined> {
-    const { feed, jobs } = this;
+    const { feed, jobs, team } = this;
     const entries = snapshot.entries();
     const result = await this.committer.commit({
       branch: this.branch as string,
@@ -176,9 +211,14 @@ export class Engine {
       message: commitMessage(changes.map(({ change }) => change)),
       rules: snapshot.rules,
       hooks: this.workspace.setup.config.git.hooks,
+      publish: team?.publisher(changes.map(({ change }) => change)),
     });
     if (result === 'stale' || isProblem(result)) return result;
     reach('commit:done');
+    team?.committed(
+      this.workspace.tree.tip,
+      changes.flatMap(({ key, change }) => (change.trigger === 'job' ? key : [])),
+    );
     for (const { path } of entries) {
       this.touched.add(path);
       // The folders that this commit made were missing when they were read.
@@ -191,17 +231,23 @@ export class Engine {
       const { subject, summary, phase, trigger, effect } = change;
       feed.emit({ kind: 'transition', subject, message: summary, commit: result.commit, phase, trigger });
       for (const notice of change.notices ?? []) feed.emit({ kind: 'notice', subject, notice, message: notice.title });
-      if (effect) jobs.start(key, effect, true);
+      if (effect) this.start(key, effect, true);
     }
     return undefined;
+  }
+
+  private start(key: string, job: Job, isEffect = false): void {
+    this.team?.noteStart(key, job);
+    this.jobs.start(key, job, isEffect);
   }
 
   private attend(key: string): void {
     const { decisions } = this.planner;
     const decision = decisions.get(key);
     const action = decision?.action;
-    if (action?.kind === 'job' && !this.paused && this.scope.startsJobs && this.covers(key, action))
-      this.jobs.start(key, action);
+    const job =
+      action?.kind === 'job' && !this.paused && this.scope.startsJobs && this.covers(key, action) ? action : undefined;
+    if ((this.team?.admits(key, job) ?? true) && job) this.start(key, job);
     if (decision?.wakeAt) this.wakes.set(key, decision.wakeAt);
     else this.wakes.delete(key);
     if (this.covers(key)) this.complaints.note(key, () => problemsIn(decisions.get(key)));

@@ -19,6 +19,10 @@ export function idOf(job: JobId): string {
   return `${job.run}.${job.try}`;
 }
 
+export function isDispatch(run: string): boolean {
+  return /^dispatch-\w{32}(\.|$)/.test(run);
+}
+
 /** Jobs' inputs and outcomes, in git's folder, where no checkout, revert or reset reaches them. */
 export class JobRecords {
   constructor(private readonly folder: string) {}
@@ -55,7 +59,7 @@ export class JobRecords {
   prune(): void {
     for (const { name } of entriesAt(this.folder)) {
       const file = join(this.folder, name);
-      if (!/^dispatch-\w{32}\./.test(name) && Date.now() - (statOf(file)?.mtimeMs ?? 0) > KEEP_MS) removeFile(file);
+      if (!isDispatch(name) && Date.now() - (statOf(file)?.mtimeMs ?? 0) > KEEP_MS) removeFile(file);
     }
   }
 }

@@ -40,13 +40,23 @@ export class Jobs {
     private readonly workspace: Workspace,
     private readonly feed: Feed,
     private readonly onEnd: (key: string, job: Job) => void,
+    /** Asked before each call. */
+    private readonly mayGoOn: (job: Job) => boolean = () => true,
   ) {
     const { root, stateDir } = workspace.repository;
-    this.providers = openProviders({ root, stateDir });
+    this.providers = openProviders({ root, stateDir, sharing: () => workspace.board });
   }
 
   get isBusy(): boolean {
     return this.running.size > 0;
+  }
+
+  get active(): Job[] {
+    return [...this.running.values()].map(({ job }) => job);
+  }
+
+  canStart(job: JobId): boolean {
+    return !this.held.has(idOf(job)) && this.stateOf(job).state === 'idle';
   }
 
   stateOf(job: JobId): JobState {
@@ -75,7 +85,7 @@ export class Jobs {
 
   start(key: string, job: Job, isEffect = false): void {
     const id = idOf(job);
-    if (this.running.has(id) || this.held.has(id) || this.stateOf(job).state !== 'idle') return;
+    if (!this.canStart(job)) return;
     const run: Running = { key, job, isEffect, abort: new AbortController(), wanted: true };
     this.running.set(id, run);
     run.ended = this.run(run).finally(() => {
@@ -90,7 +100,11 @@ export class Jobs {
     workspace.records.write(job, { input });
     reach(run.isEffect ? 'dispatch:recorded' : 'job:started');
     feed.emit({ kind: 'job', subject: job.subject, run: job.run, state: 'started', message: `${job.label}: started` });
-    const supervision = { signal: run.abort.signal, wanted: () => run.wanted, emit: feed.emit.bind(feed) };
+    const supervision = {
+      signal: run.abort.signal,
+      wanted: () => run.wanted && this.mayGoOn(job),
+      emit: feed.emit.bind(feed),
+    };
     const { tools, panel } = openTools(workspace, this.providers, job, supervision);
     const output = await Promise.resolve(workflowOf(run.key).workflow.perform?.(input, tools)).finally(() =>
       panel.close(),

@@ -1,4 +1,5 @@
-import type { Lock } from '../repo/lock.js';
+import type { Problem } from '../core/problem.js';
+import type { Holder, Lock } from '../repo/lock.js';
 import { Engine } from './engine.js';
 import { writeRuntime } from './runtime.js';
 import type { Scope } from './scope.js';
@@ -8,6 +9,8 @@ import type { Workspace } from './workspace.js';
 export const HORIZON_MS = 60_000;
 /** How long `--once` waits for someone else's index.lock. */
 export const LOCK_PATIENCE_MS = 3000;
+/** How long a process that is stopping waits for the remote. */
+const FAREWELL_MS = 8000;
 const LONGEST_TIMER_MS = 3_600_000;
 
 /** Runs one pass at a time, as long as there is something to look at. Triggers only wake it. */
@@ -15,6 +18,8 @@ export class Loop {
   readonly engine: Engine;
   /** Called after each pass. */
   afterPass: () => void = () => undefined;
+  /** Problems of what runs beside the loop, for `status`. */
+  besides: () => Problem[] = () => [];
   private draining: Promise<void> | undefined;
   private woken = false;
   private stopped = false;
@@ -28,8 +33,9 @@ export class Loop {
     workspace: Workspace,
     scope: Scope,
     private readonly lock: Lock,
+    role: Holder['role'],
   ) {
-    this.engine = new Engine(workspace, scope, () => this.wake());
+    this.engine = new Engine(workspace, scope, { stays: role === 'daemon', wake: () => this.wake() });
   }
 
   wake(): void {
@@ -72,8 +78,17 @@ export class Loop {
     return obstacle && !['git_busy', 'other_branch', 'index_locked'].includes(obstacle.code) ? obstacle : undefined;
   }
 
-  private publish(): void {
-    const runtime = { pid: process.pid, ready: this.ready, branch: this.engine.branch, failure: this.failure };
+  publish(): void {
+    const { branch, team } = this.engine;
+    const runtime = {
+      pid: process.pid,
+      ready: this.ready,
+      branch,
+      failure: this.failure,
+      remote: team?.problem,
+      withheld: team && [...team.withheld].sort(),
+      problems: this.besides(),
+    };
     if (this.published === JSON.stringify(runtime)) return;
     this.published = JSON.stringify(runtime);
     writeRuntime(this.engine.workspace.repository, runtime);
@@ -111,9 +126,16 @@ export class Loop {
     this.stopped = true;
     clearTimeout(this.timer);
     for (const waiter of this.waiters.splice(0)) waiter();
-    await this.draining;
-    await this.engine.jobs.stop();
-    this.engine.complaints.flush();
+    const { engine } = this;
+    const windDown = async (): Promise<void> => {
+      await this.draining;
+      await engine.jobs.stop();
+      engine.team?.close();
+      // Hands back the claims and the reserved calls of the jobs that have just stopped.
+      await engine.team?.claims.settle(false).catch(() => undefined);
+    };
+    await (engine.team?.board.remote.within(FAREWELL_MS, windDown) ?? windDown());
+    engine.complaints.flush();
     this.ready = false;
     if (this.published) this.publish();
     this.lock.release();

@@ -11,6 +11,11 @@ export interface Runtime {
   readonly branch: string | null;
   /** Why the last commit failed. It outlives the process, so that `status` can still say. */
   readonly failure?: Problem;
+  /** Why the remote is not in step, and the keys that wait for it. These outlive the process too. */
+  readonly remote?: Problem;
+  readonly withheld?: readonly string[];
+  /** Those of this process alone. */
+  readonly problems?: readonly Problem[];
 }
 
 function fileOf(repository: Repository): string {

@@ -76,6 +76,12 @@ export class Snapshot {
     return version && !isProblem(version) && version.committed ? version.bytes : this.workspace.tree.bytes(path);
   }
 
+  /** Whether a path that was read holds something that the branch does not. */
+  isUnsaved(path: string): boolean {
+    const version = this.onDisk.get(path);
+    return this.pending.has(path) || (version !== undefined && !isProblem(version) && !version.committed);
+  }
+
   exists(path: string): boolean {
     if (this.pending.has(path)) return this.pending.get(path) !== null;
     return this.worktree.look(path).stats !== undefined || this.newEntries.has(path);

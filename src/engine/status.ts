@@ -12,6 +12,7 @@ import { Transaction } from '../repo/transaction.js';
 import { isAllowedInPause, pauseReason } from './pause.js';
 import { type Plan, Planner, type Planning } from './planner.js';
 import { readRuntime } from './runtime.js';
+import { sharedState } from './team/claims.js';
 import type { Workspace } from './workspace.js';
 
 export interface Status {
@@ -25,6 +26,8 @@ export interface Status {
     readonly branch: string | null;
     /** Why nothing can be committed; it is also among the problems. */
     readonly waiting: Problem | null;
+    /** Why commits do not reach `git.remote`; it is also among the problems. */
+    readonly remote: Problem | null;
   };
   readonly projects: readonly ProjectReport[];
   readonly runs: readonly RunReport[];
@@ -39,6 +42,8 @@ export interface Inspection {
   readonly planner: Planner;
   readonly plan: Plan;
   readonly holder: Holder | undefined;
+  /** The keys whose change or job waits for the remote. */
+  readonly withheld: ReadonlySet<string>;
   view(): View<Config>;
 }
 
@@ -74,7 +79,9 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
   const planner = new Planner(workspace);
   planner.scan();
   const paused = pauseReason(planner.worktree());
-  const job: Planning['job'] = (asked) => records.stateOf(asked, holder !== undefined);
+  const { board } = workspace;
+  board?.recall();
+  const job: Planning['job'] = (asked) => sharedState(board, asked, records.stateOf(asked, holder !== undefined));
   const plan = await planner.settle({
     job,
     takes: (_key, change) => ahead && (paused === null || isAllowedInPause(change)),
@@ -93,7 +100,9 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
     (transaction.holdsLock ? undefined : repository.lockedIndex()) ??
     failure ??
     null;
-  const explain = (report: Report): Report => {
+  const remote = (board && runtime?.remote) ?? null;
+  const withheld = new Set(remote ? runtime?.withheld : []);
+  const explain = (key: string, report: Report, action?: Action): Report => {
     if (report.state !== 'running') return report;
     if (paused !== null)
       return {
@@ -103,9 +112,16 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
         next: 'kickoff resume',
       };
     if (waiting) return { ...report, waiting_for: `git: ${waiting.message}` };
+    if (remote && withheld.has(key))
+      return { ...report, state: 'waiting', waiting_for: `the remote: ${remote.message}` };
+    const rival = action?.kind === 'job' ? board?.rival(action.run) : undefined;
+    if (rival && rival.deadline > Date.now())
+      return { ...report, waiting_for: `${report.waiting_for}, at ${rival.name}` };
     return holder ? report : { ...report, next: 'kickoff run --once' };
   };
-  const reports = decisions.flatMap(({ report }) => (report ? [explain(report)] : []));
+  const reports = [...planner.decisions].flatMap(([key, { report, action }]) =>
+    report ? [explain(key, report, action)] : [],
+  );
   const status: Status = {
     version: 1,
     daemon: {
@@ -114,19 +130,21 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
       pid: holder?.pid ?? null,
       branch,
       waiting,
+      remote,
     },
     projects: reports.filter((report) => 'project' in report),
     runs: reports.filter((report) => 'run' in report),
     schedules: decisions.flatMap(({ schedule }) => schedule ?? []),
     problems: [
-      ...(waiting ? [waiting] : []),
+      ...[waiting, remote].filter((one) => one !== null),
+      ...(live?.problems ?? []),
       ...problemsOf(workspace.setup),
       ...decisions.flatMap(({ problems }) => problems ?? []),
       ...(ahead ? [] : planner.strays()),
       ...ignoredFiles(workspace, plan),
     ],
   };
-  return { status, planner, plan, holder, view: () => planner.view(job) };
+  return { status, planner, plan, holder, withheld, view: () => planner.view(job) };
 }
 
 export async function readStatus(workspace: Workspace): Promise<Status> {

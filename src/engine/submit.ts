@@ -54,10 +54,10 @@ export async function drop(workspace: Workspace, { files }: Submission): Promise
   return undefined;
 }
 
-function isUnderWay({ status, planner }: Inspection, scope: Scope, until: SubmitOptions['until']): boolean {
+function isUnderWay({ status, planner, withheld }: Inspection, scope: Scope, until: SubmitOptions['until']): boolean {
   const { paused } = status.daemon;
   return [...planner.decisions].some(([key, { action, report, wakeAt = Number.POSITIVE_INFINITY }]) => {
-    if (!scope.covers(key, planner.namesOf(key), action)) return false;
+    if (withheld.has(key) || !scope.covers(key, planner.namesOf(key), action)) return false;
     if (action) scope.follow(action);
     if (action?.kind === 'change') return paused === null || isAllowedInPause(action);
     return (

@@ -5,9 +5,11 @@ import { approvalKeyFile } from '../config/user.js';
 import { CONFIG_FILE, IDENTITY_FILE } from '../core/paths.js';
 import { isProblem, type Problem } from '../core/problem.js';
 import { stampOf, statOf } from '../repo/files.js';
+import { Remote } from '../repo/remote.js';
 import { Repository } from '../repo/repository.js';
 import { Tree } from '../repo/tree.js';
 import { JobRecords } from './job-records.js';
+import { Board } from './team/board.js';
 
 /** A repository with its configuration: what every command and the daemon start from. */
 export class Workspace {
@@ -15,6 +17,7 @@ export class Workspace {
   readonly records: JobRecords;
   setup: Setup;
   private stamp: string;
+  private shared: Board | undefined;
 
   private constructor(readonly repository: Repository) {
     this.tree = new Tree(repository);
@@ -33,6 +36,18 @@ export class Workspace {
     const { repository } = this;
     const own = [CONFIG_FILE, IDENTITY_FILE, ...scripts].map((path) => repository.path(path));
     return [...own, trustFile(repository.root), `${approvalKeyFile()}.pub`].map((file) => stampOf(statOf(file))).join();
+  }
+
+  /** What is shared with other hosts, if there is a `git.remote`. */
+  get board(): Board | undefined {
+    const { repository } = this;
+    const { remote } = this.setup.config.git;
+    if (remote === undefined) return undefined;
+    if (this.shared?.remote.name !== remote) {
+      const way = new Remote(repository, remote, () => this.setup.config.git);
+      this.shared = new Board(repository, way, () => this.setup.config.budget.callsPerDay);
+    }
+    return this.shared;
   }
 
   get isStale(): boolean {

@@ -5,7 +5,8 @@ import type { Spend, Usage } from '../core/speaker.js';
 import { type Entry, Ledger } from './ledger.js';
 import type { ProviderSettings } from './schema.js';
 
-export type Elsewhere = () => { calls: number; usd: number };
+/** What other hosts have spent today, and their calls for one run. */
+export type Elsewhere = (run?: string) => { calls: number; usd: number; runCalls: number };
 
 export interface Reservation {
   /** Where no cost is reported the estimate stands, unless the provider refused: a broken-off call may be billed. */
@@ -18,8 +19,10 @@ export interface Claim {
   readonly estimate: number | undefined;
   readonly limits: ProviderSettings['budget'];
   readonly run: Ledger;
+  readonly runId: string;
 }
 
+export const ALONE = { calls: 0, usd: 0, runCalls: 0 };
 const DAY_MS = 86_400_000;
 
 /** When the day's budget is next renewed, in milliseconds. */
@@ -37,10 +40,10 @@ export class Budget {
 
   constructor(
     private readonly folder: string,
-    private readonly elsewhere: Elsewhere = () => ({ calls: 0, usd: 0 }),
+    private readonly elsewhere: Elsewhere = () => ALONE,
   ) {}
 
-  private today(): Ledger {
+  today(): Ledger {
     const path = join(this.folder, `${new Date().toISOString().slice(0, 10)}.jsonl`);
     if (this.day?.path !== path) this.day = new Ledger(path);
     return this.day;
@@ -53,17 +56,17 @@ export class Budget {
   }
 
   /** Why a call does not fit after those that were reserved before it. */
-  private refusal({ limits, run, estimate }: Claim, day: Ledger, entry: Entry): Problem | undefined {
+  private refusal({ limits, run, runId, estimate }: Claim, day: Ledger, entry: Entry): Problem | undefined {
     const before = (ledger: Ledger): Entry[] => {
       const entries = ledger.entries();
       const own = entries.findIndex(({ id }) => id === entry.id);
       return own < 0 ? entries : entries.slice(0, own);
     };
-    if (before(run).length >= limits.callsPerRun) {
+    const others = this.elsewhere(runId);
+    if (before(run).length + others.runCalls >= limits.callsPerRun) {
       return spent('budget_run', 'callsPerRun', `This run's budget of ${limits.callsPerRun} model calls is spent.`);
     }
     const today = before(day);
-    const others = this.elsewhere();
     if (today.length + others.calls >= limits.callsPerDay) {
       return spent('budget_day', 'callsPerDay', `Today's budget of ${limits.callsPerDay} model calls is spent.`);
     }

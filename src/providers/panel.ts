@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Problem } from '../core/problem.js';
 import type { Reply, Speaker, Spend } from '../core/speaker.js';
-import { Budget, type Elsewhere } from './budget.js';
+import { ALONE, Budget, type Elsewhere } from './budget.js';
 import { type Cooling, Health } from './health.js';
 import { Journal } from './journal.js';
 import { Ledger } from './ledger.js';
@@ -16,12 +16,18 @@ import { type Run, speakerOf, type TurnEvent } from './speaker.js';
 export { budgetRenewsAt } from './budget.js';
 export type { Cooling, TurnEvent };
 
+/** A budget that several hosts draw on. */
+export interface Sharing {
+  elsewhere: Elsewhere;
+  /** Runs `call`, which books a call here, once the other hosts know to leave room for it. */
+  admit<T>(own: () => Spend, call: () => T): Promise<T>;
+}
+
 export interface ProvidersOptions {
   readonly root: string;
   /** Our folder in git's common folder. Several processes may use it at once. */
   readonly stateDir: string;
-  /** What other hosts have spent today. */
-  readonly elsewhere?: Elsewhere;
+  readonly sharing?: () => Sharing | undefined;
   /** This process's own, by default. */
   readonly env?: Environment;
 }
@@ -54,6 +60,8 @@ export interface Providers {
   panel(options: PanelOptions): Panel;
   /** Today's, by UTC. */
   spending(): Spend;
+  /** In this clone alone: today's, or all of one run's. */
+  spentHere(run?: string): Spend;
   health(): Cooling[];
   /** Drops journals and days that nothing was added to for 30 days, and scratch folders that a crash left. */
   prune(): void;
@@ -64,9 +72,11 @@ const KEEP_MS = 30 * 86_400_000;
 const SHORTEST_KEY = 8;
 const KEY_VARIABLE = /API_?KEY|_TOKEN$|SECRET|PASSWORD/i;
 
-export function openProviders({ root, stateDir, elsewhere, env = process.env }: ProvidersOptions): Providers {
+export function openProviders({ root, stateDir, sharing, env = process.env }: ProvidersOptions): Providers {
   const [turns, days] = [join(stateDir, 'turns'), join(stateDir, 'spending')];
-  const budget = new Budget(days, elsewhere);
+  const budget = new Budget(days, (run) => sharing?.()?.elsewhere(run) ?? ALONE);
+  const ledgerOf = (run: string): Ledger => new Ledger(join(turns, digest(run), 'calls.jsonl'));
+  const spentHere = (run?: string): Spend => (run === undefined ? budget.today() : ledgerOf(run)).spend();
   const health = new Health(join(stateDir, 'health'));
   const queues = new Map<string, LimitFunction>();
 
@@ -79,7 +89,7 @@ export function openProviders({ root, stateDir, elsewhere, env = process.env }: 
 
   function panel(options: PanelOptions): Panel {
     const folder = join(turns, digest(options.run));
-    const ledger = new Ledger(join(folder, 'calls.jsonl'));
+    const ledger = ledgerOf(options.run);
     const members = Object.entries(options.settings.providers).map(([name, config]) => {
       return { name, config, driver: openDriver(config, { name, root, env, redact: (text) => run.redact(text) }) };
     });
@@ -97,8 +107,10 @@ export function openProviders({ root, stateDir, elsewhere, env = process.env }: 
       signal: options.signal,
       wanted: () => !closed && options.wanted(),
       distrust: options.distrust,
-      reserve: (provider, estimate) =>
-        budget.reserve({ provider, estimate, limits: options.settings.budget, run: ledger }),
+      async reserve(provider, estimate) {
+        const claim = { provider, estimate, limits: options.settings.budget, run: ledger, runId: options.run };
+        return sharing?.()?.admit(spentHere, () => budget.reserve(claim)) ?? budget.reserve(claim);
+      },
       redact: (text) => options.redact(keys.reduce((rest, key) => rest.replaceAll(key, '[REDACTED]'), text)),
       onTurn: options.onTurn,
       track(reply) {
@@ -129,5 +141,5 @@ export function openProviders({ root, stateDir, elsewhere, env = process.env }: 
     }
   }
 
-  return { panel, spending: () => budget.spending(), health: () => health.all(), prune };
+  return { panel, spending: () => budget.spending(), spentHere, health: () => health.all(), prune };
 }

@@ -38,7 +38,7 @@ export interface Run {
   readonly signal: AbortSignal;
   wanted(): boolean;
   distrust(command: readonly string[]): Problem | undefined;
-  reserve(provider: string, estimate: number | undefined): Reservation | Problem;
+  reserve(provider: string, estimate: number | undefined): Promise<Reservation | Problem>;
   redact(text: string): Promise<string>;
   /** Has `close` wait for this turn. */
   track(reply: Promise<Reply>): Promise<Reply>;
@@ -156,7 +156,7 @@ export function speakerOf(
     if (stop.aborted || unready) return record(turn, (!stop.aborted && unready) || cancelled);
 
     const bytes = Buffer.byteLength(turn.system + turn.prompt + JSON.stringify(turn.schema ?? ''));
-    const reservation = run.reserve(name, cost(bytes / BYTES_PER_TOKEN, TYPICAL_ANSWER_TOKENS));
+    const reservation = await run.reserve(name, cost(bytes / BYTES_PER_TOKEN, TYPICAL_ANSWER_TOKENS));
     if (isProblem(reservation)) throw new Interrupted(reservation);
     const about = { provider: name, role: turn.role, seat: turn.seat };
     run.onTurn?.({ type: 'started', ...about });

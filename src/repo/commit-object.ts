@@ -5,7 +5,7 @@ import { bytesAt, removeFile, writeAtomically } from './files.js';
 import { git, tryGit } from './git.js';
 import type { Repository } from './repository.js';
 
-/** A path's content in a commit; null removes it. */
+/** A path's content in a commit. Without bytes the ID names a stored blob; without an ID the path is removed. */
 export interface Content {
   readonly path: string;
   readonly mode: string;
@@ -39,7 +39,7 @@ function timestamp(now: Date): string {
 }
 
 /** One process writes the blobs, the changed trees and the commit, and moves no ref. */
-async function importCommit(repository: Repository, { parent, contents, message }: Draft): Promise<string> {
+export async function importCommit(repository: Repository, { parent, contents, message }: Draft): Promise<string> {
   const who = identity(repository);
   const when = timestamp(new Date());
   const stream: (string | Buffer)[] = [
@@ -49,7 +49,7 @@ async function importCommit(repository: Repository, { parent, contents, message 
   ];
   for (const { path, mode, bytes, id } of contents) {
     const name = `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-    if (bytes === null) stream.push(`D ${name}\n`);
+    if (bytes === null) stream.push(id ? `M ${mode} ${id} ${name}\n` : `D ${name}\n`);
     else if (repository.hash(bytes) === id)
       stream.push(`M ${mode} inline ${name}\ndata ${bytes.length}\n`, bytes, '\n');
     else {

@@ -1,11 +1,13 @@
-import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { oneLine } from '../core/escape.js';
 import { isProblem, messageOf, type Problem, problem } from '../core/problem.js';
+import { OUR_ENTRY } from './backlog.js';
 import { type Content, runHook, writeCommit } from './commit-object.js';
 import { statOf, writeAtomically } from './files.js';
-import { git, records } from './git.js';
+import { follow, type Move } from './follow.js';
 import type { Repository } from './repository.js';
 import type { Rules } from './rules.js';
+import { Staging } from './staging.js';
 import { type Placement, Transaction } from './transaction.js';
 import { shadowOf, type Tree } from './tree.js';
 
@@ -26,22 +28,27 @@ export interface CommitRequest {
   readonly message: string;
   readonly rules: Rules;
   readonly hooks: boolean;
+  /** Pushes the commit before the branch moves. It gets the hashes of the uncommitted files that the commit takes in. */
+  readonly publish?: (commit: string, consumed: Record<string, string>) => Promise<'published' | 'kept' | 'dropped'>;
 }
 
 /** `stale`: a file or the branch changed since the decision, which must be made again. `commit` is null if nothing tracked changed. */
 export type CommitResult = { readonly commit: string | null } | 'stale' | Problem;
 
+/** A commit that is on the remote already is worth a few seconds of waiting for the index. */
+const LOCK_WAITS = 300;
+
 /** Commits exact bytes and leaves everything that the user staged, edited or stashed as it is. */
 export class Committer {
   private readonly transaction: Transaction;
-  /** The index's differences from the branch, as blob IDs by path; valid while `stamp` holds. */
-  private staged = { stamp: '', ids: new Map<string, string>() };
+  private readonly staging: Staging;
 
   constructor(
     private readonly repository: Repository,
     private readonly tree: Tree,
   ) {
     this.transaction = new Transaction(repository);
+    this.staging = new Staging(repository, this.transaction.indexCopy);
   }
 
   /** Whether a commit of ours is under way or was interrupted. */
@@ -55,37 +62,11 @@ export class Committer {
     this.tree.forgetIgnored();
   }
 
-  /** Without the change time, which linking and renaming the index would move. */
-  private indexStamp(tip = this.tree.tip, file = join(this.repository.gitDir, 'index')): string {
-    const stats = statOf(file);
-    return `${tip} ${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
-  }
-
-  private async stagedIds(): Promise<Map<string, string>> {
-    const { repository } = this;
-    const stamp = this.indexStamp();
-    if (stamp === this.staged.stamp) return this.staged.ids;
-    const base = this.tree.tip ?? (await git(repository.root, ['hash-object', '-t', 'tree', '/dev/null'])).trim();
-    const options = ['--cached', '-z', '--no-renames', '--ita-invisible-in-index', '--ignore-submodules'];
-    const fields = records(await git(repository.root, ['diff-index', ...options, base]));
-    const ids = new Map<string, string>();
-    for (let index = 0; index < fields.length; index += 2)
-      ids.set(fields[index + 1] as string, fields[index]?.split(' ')[3] ?? '');
-    this.staged = { stamp, ids };
-    return ids;
-  }
-
   /** Brings the copy of the index to our commit, except where the user staged a version that we did not take. */
   private async updateIndex(entries: readonly Entry[]): Promise<void> {
-    const staged = await this.stagedIds();
-    const zero = '0'.repeat(this.repository.hash(Buffer.alloc(0)).length);
-    const input = entries
-      .filter(({ path, seen }) => !staged.has(path) || (staged.get(path) === (seen?.id ?? zero) && staged.delete(path)))
-      .map(({ path, id }) => `${id ? `${this.tree.modeOf(path)} ${id}` : `0 ${zero}`}\t${path}\0`)
-      .join('');
-    this.staged.stamp = '';
-    const env = { GIT_INDEX_FILE: this.transaction.indexCopy };
-    if (input) await git(this.repository.root, ['update-index', '-z', '--index-info'], { input, env });
+    const staged = await this.staging.ids(this.tree.tip);
+    const ours = entries.filter(({ path, seen }) => !staged.has(path) || staged.get(path) === (seen?.id ?? null));
+    await this.staging.write(ours.map(({ path, id }) => ({ path, id, mode: this.tree.modeOf(path) })));
   }
 
   private placementsOf({ path, bytes, seen }: Entry, ignored: boolean): Placement[] {
@@ -110,10 +91,11 @@ export class Committer {
     });
   }
 
-  async commit(request: CommitRequest): Promise<CommitResult> {
+  /** Whatever happens in `act`, its transaction is finished or dropped afterwards. */
+  private async guarded<T>(act: () => Promise<T>): Promise<T | Problem> {
     try {
       try {
-        return await this.attempt(request);
+        return await act();
       } finally {
         if (this.isUnfinished) await this.transaction.recover(false);
       }
@@ -125,7 +107,23 @@ export class Committer {
     }
   }
 
-  private async attempt({ branch, message, rules, hooks, ...request }: CommitRequest): Promise<CommitResult> {
+  commit(request: CommitRequest): Promise<CommitResult> {
+    return this.guarded(() => this.attempt(request));
+  }
+
+  /** Moves the branch to a commit that exists, such as the remote's. */
+  follow(move: Move): Promise<'stale' | Problem | undefined> {
+    const { repository, transaction, staging } = this;
+    return this.guarded(() => follow(repository, { transaction, staging }, move));
+  }
+
+  private areUntouched(entries: readonly Entry[]): boolean {
+    return entries.every(({ path, seen }) =>
+      this.transaction.isUntouched({ target: this.repository.path(path), over: seen?.hash ?? null }),
+    );
+  }
+
+  private async attempt({ branch, message, rules, hooks, publish, ...request }: CommitRequest): Promise<CommitResult> {
     const { repository, tree, transaction } = this;
     const parent = tree.tip;
     const entries = hooks ? this.placeDocumentsEarly(request.entries) : request.entries;
@@ -139,13 +137,23 @@ export class Committer {
     const write = async (): Promise<string | null | Problem> =>
       contents.length > 0 ? writeCommit(repository, { parent, contents, message }, hooks) : null;
 
-    // Hooks and signing may take long, and the user's git must not wait for them.
-    const early = hooks || repository.isOn('commit.gpgsign') ? await write() : undefined;
+    await this.staging.letGitFinish(parent);
+    // Hooks, signing and the network may take long, and the user's git must not wait for them.
+    const early = publish || hooks || repository.isOn('commit.gpgsign') ? await write() : undefined;
     if (isProblem(early)) return early;
-    if (!transaction.begin()) return 'stale';
-    const head = await repository.head();
+    let fate: Awaited<ReturnType<NonNullable<typeof publish>>> = 'kept';
+    if (early && publish) {
+      const head = await repository.head();
+      if (head.tip !== parent || repository.obstacle(head, branch) || !this.areUntouched(entries)) return 'stale';
+      const unsaved = tracked.flatMap(({ path, seen }) =>
+        seen && seen.id !== before.get(path) ? [[path, seen.hash]] : [],
+      );
+      fate = await publish(early, Object.fromEntries(unsaved));
+      if (fate === 'dropped') return 'stale';
+      for (let wait = 0; wait < LOCK_WAITS && repository.lockedIndex(); wait++) await sleep(10);
+    }
+    if (!(await transaction.beginAt(branch, parent))) return 'stale';
     const placements = entries.flatMap((entry) => this.placementsOf(entry, ignored.has(entry.path)));
-    if (head.tip !== parent || repository.obstacle(head, branch)) return 'stale';
     const steps = [
       early ?? write(),
       this.updateIndex(tracked),
@@ -156,17 +164,12 @@ export class Committer {
     const [commit] = await Promise.all(steps);
     if (isProblem(commit)) return commit;
     // As late as can be: a marker that was read between its creation and its first write has its body by now.
-    if (
-      !entries.every(({ path, seen }) =>
-        transaction.isUntouched({ target: repository.path(path), over: seen?.hash ?? null }),
-      )
-    )
-      return 'stale';
-    const stamp = this.indexStamp(commit ?? parent, transaction.indexCopy);
-    if (!(await transaction.complete(branch, parent, commit, `kickoffd: ${message.split('\n', 1)[0]}`, hooks)))
+    if (fate !== 'published' && !this.areUntouched(entries)) return 'stale';
+    const noteIndex = this.staging.expect(commit ?? parent);
+    if (!(await transaction.complete(branch, parent, commit, OUR_ENTRY + message.split('\n', 1)[0], hooks)))
       return 'stale';
     tree.advance(commit ?? parent, entries, ignored);
-    this.staged.stamp = stamp;
+    noteIndex();
     if (hooks && commit) await runHook(repository, 'post-commit');
     return { commit };
   }

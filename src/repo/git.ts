@@ -9,6 +9,8 @@ export interface GitOptions {
   /** Lets the repository's hooks run. They are tracked scripts often enough that a push could otherwise run code. */
   readonly hooks?: boolean;
   readonly signal?: AbortSignal;
+  /** Ends it when it has printed nothing for this long. */
+  readonly idleMs?: number;
 }
 
 export interface GitResult {
@@ -30,6 +32,10 @@ export async function tryGit(folder: string, args: readonly string[], options: G
   const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...options.env };
   let result: { exitCode: number; stdOut: Buffer[]; stdErr: Buffer[] } | undefined;
   let drained: Promise<unknown> | undefined;
+  const idle = options.idleMs ? new AbortController() : undefined;
+  const timer = idle && setTimeout(() => idle.abort(), options.idleMs);
+  const signal =
+    idle && options.signal ? AbortSignal.any([idle.signal, options.signal]) : (idle?.signal ?? options.signal);
   try {
     await simpleGit({
       baseDir: folder,
@@ -37,7 +43,7 @@ export async function tryGit(folder: string, args: readonly string[], options: G
       allowConfig: ['*'],
       allowEnvironment: Object.keys(env),
       unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-      abort: options.signal,
+      abort: signal,
       input: () => options.input,
       errors(_error, outcome) {
         result = outcome;
@@ -45,7 +51,8 @@ export async function tryGit(folder: string, args: readonly string[], options: G
       },
     })
       .env(env)
-      .outputHandler((_command, stdout) => {
+      .outputHandler((_command, stdout, stderr) => {
+        if (timer) stderr.on('data', () => timer.refresh());
         // simple-git waits 50 ms after a command that printed nothing; an empty chunk counts as output.
         stdout.once('end', () => stdout.emit('data', NOTHING));
         // It also stops listening 50 ms after the exit, which a busy event loop can reach before the last chunk.
@@ -53,9 +60,11 @@ export async function tryGit(folder: string, args: readonly string[], options: G
       })
       .raw([...args]);
   } catch (error) {
-    return { ok: false, stdout: NOTHING, stderr: messageOf(error) };
+    return { ok: false, stdout: NOTHING, stderr: signal?.aborted ? '' : messageOf(error) };
+  } finally {
+    clearTimeout(timer);
   }
-  if (!options.signal?.aborted) await drained;
+  if (!signal?.aborted) await drained;
   return {
     ok: result?.exitCode === 0,
     stdout: Buffer.concat(result?.stdOut ?? []),

@@ -120,6 +120,10 @@ export class Repository {
     return createHash(this.objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
   }
 
+  get emptyTree(): string {
+    return createHash(this.objectFormat).update('tree 0\0').digest('hex');
+  }
+
   async head(): Promise<Head> {
     // Two small files answer this without a process, unless the branch is packed, unborn or in a reftable.
     const ref = /^ref: refs\/heads\/(.+)/.exec(bytesAt(join(this.gitDir, 'HEAD'))?.toString() ?? '')?.[1];
@@ -136,6 +140,18 @@ export class Repository {
   async resolve(revision: string): Promise<string | null> {
     const { stdout } = await tryGit(this.root, ['rev-parse', '--quiet', '--verify', '--end-of-options', revision]);
     return stdout.toString().trim() || null;
+  }
+
+  /** Whether a commit is `tip` or one of its ancestors. */
+  async contains(tip: string | null, commit: string): Promise<boolean> {
+    return (
+      tip !== null && (tip === commit || (await tryGit(this.root, ['merge-base', '--is-ancestor', commit, tip])).ok)
+    );
+  }
+
+  async mergeBase(one: string | null, other: string | null): Promise<string | null> {
+    if (!one || !other || one === other) return other && one;
+    return (await tryGit(this.root, ['merge-base', one, other])).stdout.toString().trim() || null;
   }
 
   get indexLock(): string {

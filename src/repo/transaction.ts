@@ -9,8 +9,10 @@ import type { Repository } from './repository.js';
 /** A file to put in place once the branch has moved. */
 export interface Placement {
   readonly target: string;
-  /** Null removes the file. */
+  /** Null removes the file, unless `staged` is given. */
   readonly bytes: Buffer | null;
+  /** A file in the stage that has the content already. */
+  readonly staged?: string;
   /** The hash of what must still be there, or null if nothing must be. Anything else is the user's, and stays. */
   readonly over?: string | null;
 }
@@ -34,7 +36,7 @@ const ORPHAN_GRACE_MS = 500;
 export class Transaction {
   readonly indexCopy: string;
   private readonly intentFile: string;
-  private readonly stage: string;
+  readonly stage: string;
   private files: Intent['files'] = [];
 
   constructor(private readonly repository: Repository) {
@@ -52,8 +54,15 @@ export class Transaction {
     return this.holdsLock || fs.existsSync(this.intentFile);
   }
 
-  /** False if someone else has the lock. It appears with its text already in it, so it is always known as ours. */
-  begin(): boolean {
+  /** Takes the lock. False if someone else has it, or the branch is no longer at rest at `tip`. */
+  async beginAt(branch: string, tip: string | null): Promise<boolean> {
+    if (!this.lock()) return false;
+    const head = await this.repository.head();
+    return head.tip === tip && !this.repository.obstacle(head, branch);
+  }
+
+  /** The lock appears with its text already in it, so it is always known as ours. */
+  private lock(): boolean {
     const { localDir, gitDir, indexLock } = this.repository;
     const token = join(localDir, 'lock-token');
     if (statOf(token)?.size !== LOCK_TEXT.length) writeAtomically(token, LOCK_TEXT);
@@ -65,7 +74,7 @@ export class Transaction {
     return true;
   }
 
-  isUntouched({ target, over }: Omit<Placement, 'bytes'>): boolean {
+  isUntouched({ target, over }: Pick<Placement, 'target' | 'over'>): boolean {
     if (over === undefined) return true;
     const stats = statOf(target);
     const bytes = stats?.isFile() ? bytesAt(target) : undefined;
@@ -75,8 +84,8 @@ export class Transaction {
   /** Writes the new files aside, so that a full disk shows before anything has changed. */
   prepare(placements: readonly Placement[]): void {
     fs.mkdirSync(this.stage, { recursive: true });
-    this.files = placements.map(({ target, bytes, over }, index) => {
-      if (!bytes) return { target, staged: null, over };
+    this.files = placements.map(({ target, bytes, over, staged: ready = null }, index) => {
+      if (!bytes) return { target, staged: ready, over };
       const staged = `${this.stage}/${index}`;
       fs.writeFileSync(staged, bytes, { mode: over ? statOf(target)?.mode : undefined });
       return { target, staged, over };
@@ -98,7 +107,9 @@ export class Transaction {
     if (commit) {
       const ref = `refs/heads/${branch}`;
       try {
-        await git(repository.root, ['update-ref', '-m', reason, ref, commit, parent ?? ''], { hooks });
+        await git(repository.root, ['update-ref', '--create-reflog', '-m', reason, ref, commit, parent ?? ''], {
+          hooks,
+        });
       } catch (error) {
         if ((await repository.head()).tip !== parent) return false;
         throw error;
@@ -160,9 +171,7 @@ export class Transaction {
     const { repository } = this;
     const intent = recordAt<Intent>(this.intentFile);
     if (intent?.commit && crashed && this.holdsLock) await this.clearRefLocks(intent);
-    const landed =
-      intent &&
-      (!intent.commit || (await tryGit(repository.root, ['merge-base', '--is-ancestor', intent.commit, 'HEAD'])).ok);
+    const landed = intent && (!intent.commit || (await repository.contains('HEAD', intent.commit)));
     if (landed) return this.finish(intent);
     removeFile(this.intentFile);
     if (this.holdsLock) removeFile(repository.indexLock);

@@ -15,6 +15,31 @@ export function shadowOf(repository: Repository, path = ''): string {
   return join(repository.localDir, 'ignored', path);
 }
 
+/** A path that differs between two trees. An ID is null where it is absent. */
+export interface Difference {
+  readonly path: string;
+  readonly mode: string;
+  readonly id: string | null;
+  readonly oldMode: string;
+  readonly oldId: string | null;
+}
+
+/** Reads git's raw diff format, as printed with -z and without renames. */
+export function parseDifferences(listing: string): Difference[] {
+  const fields = records(listing);
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const [oldMode = '', mode = '', ...ids] = field.slice(1).split(' ');
+    const [oldId = null, id = null] = ids.map((one) => (/^0+$/.test(one) ? null : one));
+    return { path: fields[index + 1] as string, mode, id, oldMode, oldId };
+  });
+}
+
+export async function differences(repository: Repository, from: string | null, to: string): Promise<Difference[]> {
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from ?? repository.emptyTree, to];
+  return parseDifferences(await git(repository.root, args));
+}
+
 /** What the branch holds: the watched trees in memory, other paths on demand, and our copies of ignored files. */
 export class Tree {
   /** Null before the first commit. */
@@ -51,27 +76,18 @@ export class Tree {
   /** Follows the branch. Gives the paths that changed, or nothing if that is not known. */
   async moveTo(tip: string | null): Promise<string[] | undefined> {
     if (tip === this.tip) return [];
-    const difference =
-      tip && this.tip
-        ? await tryGit(this.repository.root, ['diff-tree', '-r', '-z', '--no-renames', this.tip, tip])
-        : undefined;
-    if (!difference?.ok) {
+    const changed = tip && this.tip && (await differences(this.repository, this.tip, tip).catch(() => undefined));
+    if (!changed) {
       this.ids.clear();
       this.tip = null;
       if (tip) await this.load(tip, WATCHED_ROOTS);
       this.tip = tip;
       return undefined;
     }
-    const changed: string[] = [];
-    const fields = records(difference.stdout.toString());
-    for (let index = 0; index < fields.length; index += 2) {
-      const [, mode = '', , id, status] = (fields[index] as string).split(' ');
-      const path = fields[index + 1] as string;
-      if (isWatched(path) || this.ids.has(path)) this.set(path, mode, status === 'D' ? undefined : id);
-      changed.push(path);
-    }
+    for (const { path, mode, id } of changed)
+      if (isWatched(path) || this.ids.has(path)) this.set(path, mode, id ?? undefined);
     this.tip = tip;
-    return changed;
+    return changed.map(({ path }) => path);
   }
 
   /** Takes note of our own commit, which saves asking git about it. */

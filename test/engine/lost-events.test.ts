@@ -27,7 +27,10 @@ async function finalState(
   const box = new Sandbox();
   for (const [name, value] of Object.entries({ ...box.env, TMPDIR: undefined, XDG_CONFIG_HOME: undefined }))
     vi.stubEnv(name, value);
-  const engine = new Engine((await Workspace.open(box.root)) as Workspace, new Scope(), () => undefined);
+  const engine = new Engine((await Workspace.open(box.root)) as Workspace, new Scope(), {
+    stays: true,
+    wake: () => undefined,
+  });
   const settle = async (): Promise<void> => {
     while (engine.hasWork) await engine.pass();
   };

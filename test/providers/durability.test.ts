@@ -56,13 +56,14 @@ test('whatever the restarts and torn lines, exactly the calls that fit are grant
     const granted: string[] = [];
     for (const { run, torn } of asked) {
       if (torn) appendFileSync(join(folder, run), '{"version":1,"id":"to');
-      const budget = new Budget(folder, () => ({ calls: elsewhere, usd: 0 }));
+      const budget = new Budget(folder, () => ({ calls: elsewhere, usd: 0, runCalls: 0 }));
       const limits = { callsPerRun, callsPerDay, usdPerDay: 1 };
       const result = budget.reserve({
         provider: 'it',
         estimate: undefined,
         limits,
         run: new Ledger(join(folder, run)),
+ runId: run,
       });
       const fits =
         granted.filter((name) => name === run).length < callsPerRun && granted.length + elsewhere < callsPerDay;
