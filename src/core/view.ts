@@ -1,6 +1,7 @@
 import type { Job, JobState } from './action.js';
 import type { Event } from './events.js';
 import type { Problem } from './problem.js';
+import type { Survey } from './survey.js';
 import type { Templates } from './templates.js';
 import type { Decision } from './workflow.js';
 
@@ -41,6 +42,10 @@ export interface View<Settings> {
   find(folder: string, name: string): string[];
   /** Whether a file or folder is there, reached without a symbolic link. */
   exists(path: string): boolean;
+  /** Nothing unless the pass is about everything: a command that sees one name through does not look at documents. */
+  survey(): Promise<Survey | undefined>;
+  /** A variable of this process's environment. */
+  variable(name: string): string | undefined;
   /** The events for a name, or for an inbox (`inboxOf`), sorted by path. */
   events(address: string): Event[];
   /** The keys, as `<workflow>:<key>`, that answer to a name. */

@@ -22,7 +22,8 @@ interface Format {
 
 const FORMATS: Record<Strategy, Format> = {
   debate: {
-    rounds: ({ policy }) => Math.min(LIMITS.rounds, Math.max(2, policy?.rounds ?? 2)),
+    rounds: ({ policy }) =>
+      Math.min(LIMITS.rounds, Math.max(policy?.closing === 'synthesis' ? 1 : 2, policy?.rounds ?? 2)),
     role: (round) => `debater_r${round}`,
   },
   consensus: { rounds: () => 2, role: () => 'participant' },

@@ -10,6 +10,7 @@ import { runId } from '../core/run.js';
 import { type Receipt, refusedReceipt } from '../debate/receipt.js';
 import { type CliResult, cliResult } from '../debate/render.js';
 import { checkOptions, type DebateOptions, STRATEGIES } from '../debate/setup.js';
+import { unattendedNames } from '../providers/attendance.js';
 import { entriesAt, recordAt, removeFile, writeAtomically } from '../repo/files.js';
 import { isAlive, type Process, thisProcess } from '../repo/lock.js';
 import { redact } from '../repo/secrets.js';
@@ -93,7 +94,7 @@ export async function holdDebate(
   const language = languageOf(question, config.language);
   const refuse = (run: string, cause: Problem): CliResult => {
     const strategy = STRATEGIES.find((name) => name === request.strategy) ?? 'debate';
-    const providers = request.providers ?? Object.keys(config.providers);
+    const providers = request.providers ?? unattendedNames(config.providers);
     return cliResult(
       refusedReceipt({ run, question: question.slice(0, 2000), language, strategy, providers }, cause),
       templates,
@@ -101,7 +102,7 @@ export async function holdDebate(
   };
   if (question.trim() === '')
     return problem('usage', null, 'The question is empty.', 'Ask one, or pass - and write it to standard input.');
-  const checked = checkOptions(request, Object.keys(config.providers));
+  const checked = checkOptions(request, unattendedNames(config.providers));
   if (isProblem(checked)) return checked.code === 'usage' ? checked : refuse('', invalid ?? checked);
   const tooLong = Buffer.byteLength(JSON.stringify(question)) > LIMITS.controlBytes - 4096;
   if (invalid || tooLong)

@@ -45,7 +45,7 @@ export class Engine {
     private readonly host: Omit<Host, 'isObstructed'>,
   ) {
     this.feed = new Feed(workspace.repository);
-    this.planner = new Planner(workspace);
+    this.planner = new Planner(workspace, scope.isWhole ? 'live' : undefined);
     this.complaints = new Complaints(this.feed);
     this.committer = new Committer(workspace.repository, workspace.tree);
     const onEnd = (key: string, job: Job): void => {

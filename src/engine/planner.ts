@@ -14,6 +14,7 @@ import { Dependencies, on } from './dependencies.js';
 import { Inbox, isEventPath } from './inbox.js';
 import { idOf, type JobId } from './job-records.js';
 import { Snapshot } from './snapshot.js';
+import { Surveyor } from './surveyor.js';
 import { type Pass, viewFor } from './tracked-view.js';
 import { WORKFLOWS, workflowOf } from './workflows.js';
 import type { Workspace } from './workspace.js';
@@ -66,8 +67,14 @@ export class Planner {
   private readonly rosters = new Map<string, Set<string>>();
   private readonly names = new Map<string, readonly string[]>();
   private readonly owners = new Map<string, string[]>();
+  private readonly surveyor: Surveyor | undefined;
 
-  constructor(private readonly workspace: Workspace) {
+  /** `survey` lets keys look at every document; a `dry` one leaves no trace. */
+  constructor(
+    private readonly workspace: Workspace,
+    survey?: 'live' | 'dry',
+  ) {
+    this.surveyor = survey && new Surveyor(workspace, this.dependencies, survey === 'live');
     this.dirtyAll();
   }
 
@@ -96,6 +103,7 @@ export class Planner {
     for (const path of paths) {
       this.dependencies.invalidate(path);
       this.dependencies.invalidate(folderOf(path));
+      this.surveyor?.touch([path]);
       const event = this.inbox.touch(path, worktree);
       if (event) events.push(event);
       if (EVENT_FOLDERS.some((folder) => `${folder}/`.startsWith(`${path}/`)))
@@ -108,6 +116,7 @@ export class Planner {
   scan(within?: ReadonlySet<string>): Event[] {
     const { repository } = this.workspace;
     this.dependencies.scan((path) => stampOf(statOf(repository.path(path))), within);
+    this.surveyor?.touch(within);
     return this.announce(this.inbox.scan(this.worktree()));
   }
 
@@ -192,8 +201,9 @@ export class Planner {
   }
 
   private pass(snapshot: Snapshot, job: Planning['job']): Pass {
-    const { workspace, dependencies } = this;
-    return { workspace, snapshot, dependencies, now: new Date(), owners: (name) => this.owners.get(name) ?? [], job };
+    const { workspace, dependencies, surveyor } = this;
+    const owners = (name: string): string[] => this.owners.get(name) ?? [];
+    return { workspace, snapshot, dependencies, surveyor, now: new Date(), owners, job };
   }
 
   /** A view for a reader outside the loop. */

@@ -19,6 +19,10 @@ export class Scope {
     this.names = names && new Set([EVERYTHING, ...names].map(fold));
   }
 
+  get isWhole(): boolean {
+    return this.names === undefined;
+  }
+
   has(name: string): boolean {
     return this.names?.has(fold(name)) ?? true;
   }

@@ -76,7 +76,7 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
   const head = await repository.head();
   await tree.moveTo(head.tip);
   tree.forgetIgnored();
-  const planner = new Planner(workspace);
+  const planner = new Planner(workspace, ahead ? 'dry' : undefined);
   planner.scan();
   const paused = pauseReason(planner.worktree());
   const { board } = workspace;

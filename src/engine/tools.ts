@@ -4,6 +4,7 @@ import type { Config } from '../config/schema.js';
 import type { Job } from '../core/action.js';
 import { digest } from '../core/names.js';
 import type { Tools } from '../core/workflow.js';
+import { isManual } from '../providers/attendance.js';
 import type { Panel, Providers } from '../providers/panel.js';
 import { resolveCommand, runProcess } from '../providers/process.js';
 import { gather } from '../repo/evidence.js';
@@ -56,7 +57,7 @@ export function openTools(
   const tools: Tools<Config> = {
     settings: config,
     templates: openTemplates((path) => overrideIn(new Worktree(repository), path)),
-    speakers: panel.speakers.filter(({ name }) => job.providers?.includes(name) ?? true),
+    speakers: panel.speakers.filter((one) => !isManual(one) && (job.providers?.includes(one.name) ?? true)),
     seed: Number.parseInt(digest(job.run, 7), 16),
     remember: (name, compute) => records.remember(job.run, name, compute),
     gather: (topic, budgetBytes) => searches(() => gather(repository, topic, budgetBytes)),

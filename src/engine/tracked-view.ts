@@ -5,6 +5,7 @@ import { LIMITS } from '../core/limits.js';
 import { fold } from '../core/names.js';
 import { isProblem } from '../core/problem.js';
 import type { View } from '../core/view.js';
+import { unattendedNames } from '../providers/attendance.js';
 import { signerOf } from '../repo/signatures.js';
 import { openTemplates } from '../repo/templates.js';
 import { decode } from '../repo/text.js';
@@ -12,6 +13,7 @@ import type { Worktree } from '../repo/worktree.js';
 import { type Dependencies, on } from './dependencies.js';
 import type { JobId } from './job-records.js';
 import type { Snapshot } from './snapshot.js';
+import type { Surveyor } from './surveyor.js';
 import { workflowOf } from './workflows.js';
 import type { Workspace } from './workspace.js';
 
@@ -20,6 +22,7 @@ export interface Pass {
   readonly workspace: Workspace;
   readonly snapshot: Snapshot;
   readonly dependencies: Dependencies;
+  readonly surveyor?: Surveyor;
   readonly now: Date;
   owners(name: string): string[];
   job(job: JobId): JobState;
@@ -52,7 +55,7 @@ export function viewFor(key: string, pass: Pass): View<Config> {
   return {
     now: pass.now,
     settings: setup.config,
-    providers: Object.keys(setup.config.providers),
+    providers: unattendedNames(setup.config.providers),
     trustedIdentity: setup.trusted.identity,
     templates: openTemplates((path) => overrideIn(snapshot.worktree, depend(path))),
     async read(path, limit) {
@@ -66,6 +69,8 @@ export function viewFor(key: string, pass: Pass): View<Config> {
     list: (folder) => snapshot.list(dependOnEntries(folder)),
     find: (folder, name) => snapshot.find(dependOnEntries(folder), name),
     exists: (path) => snapshot.exists(depend(path)),
+    survey: async () => pass.surveyor?.surveyFor(key, snapshot),
+    variable: (name) => process.env[name],
     events(address) {
       dependencies.record(key, on.events(fold(address)));
       return snapshot.events(fold(address));

@@ -63,7 +63,7 @@ test('whatever the restarts and torn lines, exactly the calls that fit are grant
         estimate: undefined,
         limits,
         run: new Ledger(join(folder, run)),
- runId: run,
+        runId: run,
       });
       const fits =
         granted.filter((name) => name === run).length < callsPerRun && granted.length + elsewhere < callsPerDay;

@@ -5,6 +5,7 @@ import { type Problem, problem } from '../../core/problem.js';
 import { Interrupted, type Speaker } from '../../core/speaker.js';
 import { jsonSchemaOf } from '../../debate/shape.js';
 import { describeSpend } from '../../engine/message.js';
+import { isManual } from '../../providers/attendance.js';
 import { openProviders } from '../../providers/panel.js';
 import { openDriver, type ProviderConfig } from '../../providers/schema.js';
 import { redact } from '../../repo/secrets.js';
@@ -39,6 +40,7 @@ export const checkProviders: Check = async ({ repository: { root, stateDir }, se
 
   async function examine([name, settings]: [string, ProviderConfig], index: number): Promise<Finding> {
     const check = `provider ${name}`;
+    if (isManual(settings)) return passed(check, 'Answered by hand, in a deliberation of "kickoff mcp".');
     const driver = openDriver(settings, { name, root, env: process.env, redact });
     const fault = (driver.command && changed(driver.command)) ?? (await driver.check?.());
     if (fault) return failed(check, fault);
