@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Origin } from './remote.js';
 import { PACKAGE, Sandbox } from './sandbox.js';
 
 /** An empty repository, or a clone, that goes when the test ends. */
-export function emptySandbox(origin?: string, gitOptions?: string[]): Sandbox {
-  const box = new Sandbox(origin, gitOptions);
+export function emptySandbox(url?: string, gitOptions?: string[]): Sandbox {
+  const box = new Sandbox(url, gitOptions);
   onTestFinished(() => box.dispose());
   return box;
 }
@@ -33,4 +34,11 @@ export function callsOf(box: Sandbox): Call[] {
   const file = join(box.base, 'calls.jsonl');
   const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
   return lines.map((line) => JSON.parse(line) as Call);
+}
+
+/** A bare repository that goes when the test ends. `configure` gets the person's clone, whose folder has the call log. */
+export function origin(configure?: (person: Sandbox) => object, git?: object): Promise<Origin> {
+  const made = new Origin();
+  onTestFinished(() => made.dispose());
+  return made.init(configure?.(made.person), git);
 }

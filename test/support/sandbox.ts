@@ -117,6 +117,10 @@ export class Sandbox {
     return fs.readFileSync(this.path(relative), 'utf8');
   }
 
+  remove(relative: string): void {
+    fs.rmSync(this.path(relative));
+  }
+
   exists(relative: string): boolean {
     return fs.existsSync(this.path(relative));
   }

@@ -79,6 +79,8 @@ export class Claims {
       return left < (this.lease * 2) / 3 ? now + this.lease : claim.deadline;
     if (this.published.has(run) && !isDispatch(run)) return undefined;
     if (left <= 0) return claim.deadline;
+    const isUnused = !Object.values(claim.calls).some(Boolean) && !this.jobs.providers.spentHere(run).calls;
+    if (state === 'idle' && isUnused && !isDispatch(run)) return undefined;
     if (state === 'idle' || this.published.has(run)) return now - 1;
     // A result that cannot be pushed yet must not be paid for again elsewhere.
     if (this.isStuck()) return left < DAY_MS / 2 ? now + DAY_MS : claim.deadline;
