@@ -2,6 +2,7 @@ import picocolors from 'picocolors';
 import { oneLine } from '../core/escape.js';
 import type { Problem } from '../core/problem.js';
 import type { Activity, Listener } from '../engine/activity.js';
+import { LiveLines } from './live.js';
 
 function paletteFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.createColors> {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -15,7 +16,10 @@ export const paint = paletteFor(process.stdout);
 /** Colours for standard error, which has the progress. */
 export const tint = paletteFor(process.stderr);
 
+const live = process.stderr.isTTY && process.env.TERM !== 'dumb' ? new LiveLines(process.stderr, tint.dim) : undefined;
+
 export function print(text = ''): void {
+  live?.erase();
   process.stdout.write(`${text}\n`);
 }
 
@@ -24,6 +28,7 @@ export function printJson(value: unknown): void {
 }
 
 export function tell(text: string): void {
+  live?.erase();
   process.stderr.write(`${text}\n`);
 }
 
@@ -68,8 +73,15 @@ export function logger(format: 'text' | 'json'): Listener {
   };
 }
 
+/** Shows what happens, and on a terminal who is being waited for. */
+export function narrate(activity: Activity): void {
+  const line = activityLine(activity);
+  if (line) tell(line);
+  live?.take(activity);
+  live?.draw();
+}
+
 /** Progress of a command's own work. Its problems are part of its result. */
 export function progress(activity: Activity): void {
-  const line = activity.kind === 'problem' ? undefined : activityLine(activity);
-  if (line) tell(line);
+  if (activity.kind !== 'problem') narrate(activity);
 }

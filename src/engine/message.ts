@@ -1,6 +1,6 @@
 import type { Change } from '../core/action.js';
 import { oneLine } from '../core/escape.js';
-import type { Spend } from '../core/speaker.js';
+import type { Spend, Usage } from '../core/speaker.js';
 import { EVERYTHING } from './pause.js';
 
 /** One transition, as a commit's trailers record it. They are for people to read: state never depends on them. */
@@ -15,15 +15,14 @@ export interface Trailers {
 
 export const TRAILER_PREFIX = 'Kickoff-';
 
-export function describeSpend({ calls, usd, inputTokens, outputTokens }: Spend): string {
+/** What is known of a cost, in words. */
+export function costOf({ usd, inputTokens, outputTokens }: Usage): string[] {
   const tokens = inputTokens + outputTokens;
-  return [
-    `${calls} ${calls === 1 ? 'call' : 'calls'}`,
-    tokens > 0 && `${tokens} tokens`,
-    usd !== null && `$${usd.toFixed(4)}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  return [...(tokens > 0 ? [`${tokens} tokens`] : []), ...(usd === null ? [] : [`$${usd.toFixed(4)}`])];
+}
+
+export function describeSpend(spend: Spend): string {
+  return [`${spend.calls} ${spend.calls === 1 ? 'call' : 'calls'}`, ...costOf(spend)].join(', ');
 }
 
 function trailersOf({ subject, summary, phase, trigger, actor = 'kickoffd', spend }: Change): string[] {

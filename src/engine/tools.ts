@@ -13,6 +13,7 @@ import { redact } from '../repo/secrets.js';
 import { openTemplates } from '../repo/templates.js';
 import { Worktree } from '../repo/worktree.js';
 import type { Happening } from './activity.js';
+import { costOf } from './message.js';
 import { overrideIn } from './tracked-view.js';
 import type { Workspace } from './workspace.js';
 
@@ -50,7 +51,8 @@ export function openTools(
           : turn.replayed
             ? 'replayed'
             : `${turn.ok ? 'answered' : 'failed'} in ${(turn.ms / 1000).toFixed(1)} s`;
-      emit({ kind: 'turn', subject: job.subject, run: job.run, turn, message: `${who}: ${how}` });
+      const cost = turn.type === 'finished' && !turn.replayed ? costOf(turn.usage) : [];
+      emit({ kind: 'turn', subject: job.subject, run: job.run, turn, message: [`${who}: ${how}`, ...cost].join(', ') });
       if (turn.type === 'finished') reach('turn:recorded');
     },
   });

@@ -52,8 +52,8 @@ export class Origin {
   push(files: Record<string, string | Buffer>): void {
     const { person } = this;
     person.drop(files);
- person.git('add', '.');
- person.git('commit', '-qm', 'Add files');
+    person.git('add', '.');
+    person.git('commit', '-qm', 'Add files');
     for (let tries = 20; ; tries--) {
       try {
         person.git('push', '-q');

@@ -52,7 +52,10 @@ describe('several hosts', () => {
 
   it('dispatch once, even from a shallow clone after the dispatch was reverted', async () => {
     const remote = await origin((person) => {
-      person.write('../dispatch.cjs', `require('fs').appendFileSync(${JSON.stringify(person.path('../ran'))}, 'x'); setTimeout(() => {}, 1500)`);
+      person.write(
+        '../dispatch.cjs',
+        `require('fs').appendFileSync(${JSON.stringify(person.path('../ran'))}, 'x'); setTimeout(() => {}, 1500)`,
+      );
       return { dispatch: { command: ['node', person.path('../dispatch.cjs')] } };
     });
     const { person } = remote;
@@ -75,7 +78,10 @@ describe('several hosts', () => {
     person.git('push', '-q');
     const runner = await remote.host(['--depth=1']);
     await runner.try('run', '--once');
-    expect([person.read('../ran'), (await runner.project('search')).problems[0]?.code]).toEqual(['x', 'dispatch_unknown']);
+    expect([person.read('../ran'), (await runner.project('search')).problems[0]?.code]).toEqual([
+      'x',
+      'dispatch_unknown',
+    ]);
   });
 
   it("hold to the day's budget on runners that keep nothing", async () => {

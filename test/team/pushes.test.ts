@@ -76,7 +76,10 @@ describe('a push', () => {
     await host.kickoff('hook', 'uninstall');
     expect(fs.existsSync(`${remote.url}/hooks/post-receive`)).toBe(false);
     remote.hook('post-receive', 'echo theirs');
-    expect(await host.try('hook', 'install')).toMatchObject({ code: 1, stderr: expect.stringContaining('Add this line') });
+    expect(await host.try('hook', 'install')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Add this line'),
+    });
   });
 
   it('is noticed at once through a webhook that has the secret', async () => {
@@ -88,7 +91,11 @@ describe('a push', () => {
       (await fetch(url, { method: 'POST', body: '{}', headers })).status;
     const headersFor = (secret: string): Record<string, string>[] => {
       const signature = createHmac('sha256', secret).update('{}').digest('hex');
-      return [{ 'x-hub-signature-256': `sha256=${signature}` }, { 'x-gitea-signature': signature }, { 'x-gitlab-token': secret }];
+      return [
+        { 'x-hub-signature-256': `sha256=${signature}` },
+        { 'x-gitea-signature': signature },
+        { 'x-gitlab-token': secret },
+      ];
     };
     remote.push(request('early'));
     expect(await Promise.all([{}, ...headersFor('wrong')].map(post))).toEqual([401, 401, 401, 401]);
@@ -123,7 +130,10 @@ describe('a push', () => {
 
 describe('apart from the remote', () => {
   it('offline: local work goes on, models included, and is replayed over what was pushed meanwhile', async () => {
-    const remote = await origin((person) => ({ providers: { one: speaker(person) }, kickoff: { phases: { meeting: 'manual' } } }));
+    const remote = await origin((person) => ({
+      providers: { one: speaker(person) },
+      kickoff: { phases: { meeting: 'manual' } },
+    }));
     const host = await remote.host();
     remote.push(request('theirs'));
     host.git('pull', '-q');
@@ -150,15 +160,27 @@ describe('apart from the remote', () => {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void server.close().closeAllConnections());
     const host = await (await origin(undefined, { timeoutSeconds: 1 })).host();
-    host.git('remote', 'set-url', 'origin', `http://me:hunter2@127.0.0.1:${(server.address() as AddressInfo).port}/x.git`);
+    host.git(
+      'remote',
+      'set-url',
+      'origin',
+      `http://me:hunter2@127.0.0.1:${(server.address() as AddressInfo).port}/x.git`,
+    );
     host.drop(request('mine'));
     const { stderr } = await host.try('run', '--once');
-    expect([await reason(host), host.git('status', '--porcelain'), host.exists(state('mine'))]).toEqual([code, '', true]);
+    expect([await reason(host), host.git('status', '--porcelain'), host.exists(state('mine'))]).toEqual([
+      code,
+      '',
+      true,
+    ]);
     expect(stderr).not.toContain('hunter2');
   });
 
   it('a protected branch costs nothing and loses nothing, and the work goes out when it opens', async () => {
-    const remote = await origin((person) => ({ providers: { one: speaker(person) }, kickoff: { phases: { meeting: 'manual' } } }));
+    const remote = await origin((person) => ({
+      providers: { one: speaker(person) },
+      kickoff: { phases: { meeting: 'manual' } },
+    }));
     const host = await remote.host();
     remote.push(request('theirs'));
     remote.hook('update', 'case $1 in refs/heads/*) echo protected branch; exit 1;; esac');
@@ -223,9 +245,15 @@ describe('apart from the remote', () => {
       const remote = await origin();
       const host = await remote.host();
       host.drop({ ...request('search'), ...research('search'), ...markers('search', 0) });
-      expect((await host.launch(['run', '--once'], { env: { KICKOFF_CRASH_AT: point } }).finished).signal).toBe('SIGKILL');
+      expect((await host.launch(['run', '--once'], { env: { KICKOFF_CRASH_AT: point } }).finished).signal).toBe(
+        'SIGKILL',
+      );
       await host.kickoff('run', '--once');
-      expect([host.head(), host.git('status', '--porcelain'), (await host.status()).problems]).toEqual([remote.tip, '', []]);
+      expect([host.head(), host.git('status', '--porcelain'), (await host.status()).problems]).toEqual([
+        remote.tip,
+        '',
+        [],
+      ]);
       expect(remote.git('log', '--format=%B').match(/Transition: open the project/g)).toHaveLength(1);
     },
   );

@@ -3,7 +3,7 @@ import { printable } from '../../core/escape.js';
 import { isProblem } from '../../core/problem.js';
 import { type DebateRequest, holdDebate } from '../../engine/debates.js';
 import { decode } from '../../repo/text.js';
-import { activityLine, print, tell } from '../output.js';
+import { narrate, print } from '../output.js';
 import { inWorkspace } from '../session.js';
 
 export const debate = inWorkspace<DebateRequest & { format: 'text' | 'json' }>(
@@ -12,10 +12,7 @@ export const debate = inWorkspace<DebateRequest & { format: 'text' | 'json' }>(
     if (isProblem(question)) return question;
     const result = await holdDebate(workspace, question, request, {
       signal,
-      onActivity(activity) {
-        const line = activityLine(activity);
-        if (line) tell(line);
-      },
+      onActivity: narrate,
     });
     if (isProblem(result)) return result;
     print(format === 'json' ? JSON.stringify(result) : printable(result.merged).trimEnd());

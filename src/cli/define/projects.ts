@@ -31,7 +31,9 @@ export function defineProjects(program: Command): void {
       .command('status')
       .description('show where everything stands, and what to type next')
       .argument('[project]')
-      .option('--json', 'print JSON'),
+      .option('--json', 'print JSON; with --watch, one line for each change')
+      .option('-w, --watch', 'keep it up to date')
+      .option('--all', 'list everything that is over, too'),
     'kickoff status billing-export',
     async () => (await import('../commands/status.js')).status,
   );
