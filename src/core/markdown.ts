@@ -32,7 +32,8 @@ let parser: Parser | undefined;
 /** Block structure only: inline parsing would be most of the cost, and nothing here needs it. */
 function tokensOf(text: string): ReturnType<Parser['parse']> {
   parser ??= new MarkdownIt({ html: true }).disable(['inline', 'text_join', 'reference']);
-  return parser.parse(text, {});
+  // The parser pads short rows to their table's width; without a bound, a few bytes make thousands of cells.
+  return parser.parse(text, { tableCellBudget: Math.min(100_000, 1000 + text.length / 4) });
 }
 
 function withoutComments(text: string): string {
@@ -70,7 +71,8 @@ export function outline(text: string): Section[] {
       if (columns.length === 0) columns = parts;
       else section.blocks.push({ kind: 'row', text: parts.join(' | '), line: start, cells: parts, columns });
       parts = undefined;
-    } else if (type === 'inline' || type === 'html_block') {
+    } else if (type === 'inline' && token.content === '' && columns) parts?.push('');
+    else if (type === 'inline' || type === 'html_block') {
       const outsideCode = token.content.replace(/(?<!`)(`{1,3})(?!`)[\s\S]{1,2000}?(?<!`)\1(?!`)/g, ' ');
       const content = outsideCode.includes('<!--') ? withoutComments(token.content) : token.content.trim();
       const bold = !parts && level === 1 && /^\*\*([^*\n]{1,80})\*\*:?$/.exec(content)?.[1];

@@ -203,12 +203,16 @@ describe('the output of a deliberation', () => {
     ['review_report', '# Storage\n\nStrategy: debate · Speakers: a, b · Rounds: 2'],
     ['transcript', '# Transcript: storage'],
     ['transcript', '# Storage\n\n## Round 1\n\n### claude'],
-    ['transcript', '# 저장소\n\n## 1라운드\n\n## 2라운드'],
+    ['transcript', '# 저장소\n\n## 1라운드 — codex\n\n## 2라운드 — codex'],
     ['transcript', '# Storage\n\n## Round 1\n\n### Skeptic (mine)\n\n## All claims'],
     ['brainstorm', '# BS-012: Storage'],
     ['brainstorm', '# 저장소\n\n## 원본 아이디어\n\n## ICE 스코어링 — Top 3'],
   ])('never triggers as a %s: %j', (name, head) => {
     expect(checkTrigger(`${head}\n\n${NOTE}`)).toMatchObject({ trigger: false, excluded: { case: name } });
+  });
+
+  it.each(['## Round 1\n\n## Round 2', '## 1라운드\n\n## 2라운드'])('is not any text with rounds: %j', (rounds) => {
+    expect(checkTrigger(`# Storage benchmark\n\n${rounds}\n\n${NOTE}`).trigger).toBe(true);
   });
 
   it('is not confused with a note that mentions one', () => {

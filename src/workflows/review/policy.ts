@@ -4,15 +4,11 @@ import type { Receipt } from '../../debate/receipt.js';
 import type { Debate, Policy } from '../../debate/setup.js';
 import type { Material } from '../../debate/shorten.js';
 import { wordsOf } from '../../debate/words.js';
+import { REVIEW_QUORUM, REVIEW_ROUNDS } from './settings.js';
 
 /** What makes the debate engine a review. Pass `reviewDebate(...)` to `runDebate`. */
 
-/** The most rounds of a review, unless the configuration says otherwise. */
-export const REVIEW_ROUNDS = 3;
-/** The fewest speakers that make a review; one model's opinion is none. */
-export const REVIEW_QUORUM = 2;
-/** Who speaks, of those that are configured, unless the configuration says otherwise. */
-export const REVIEW_SPEAKERS = ['claude', 'codex', 'gemini'] as const;
+export { REVIEW_QUORUM, REVIEW_ROUNDS, REVIEW_SPEAKERS } from './settings.js';
 
 /** The six parts of what the speakers are told. A part that is left out or empty is not shown. */
 export interface ReviewContext {

@@ -46,8 +46,11 @@ export interface Document {
 export const NOTE_SIZE = 1200;
 /** The YAML and Markdown parsers are slower than linear on some input, so neither sees more than this at once. */
 const PIECE = 32 * 1024;
-/** Reading stops after this many sentences and table cells: more than 8 MiB of real prose holds. */
-const MOST_UNITS = 250_000;
+/** Reading stops after this many sentences and table cells, a heading counting as several: 8 MiB of prose has fewer. */
+const MOST_UNITS = 200_000;
+const UNITS_OF_A_HEADING = 8;
+/** Or after this many lines and marks of lists, quotes and tables, which are what the Markdown parser's time goes by. */
+const MOST_MARKS = 400_000;
 const LONGEST_SENTENCE = 500;
 /** After closing punctuation, or at a line break that is not a wrapped sentence. */
 const SENTENCE_END =
@@ -93,7 +96,7 @@ function withHeadings(piece: string): string {
 function* sectionsOf(body: string, linesAbove: number): Generator<[Section, number]> {
   let open = '';
   let lines = linesAbove;
-  for (let start = 0; start < body.length; ) {
+  for (let start = 0, marks = 0; start < body.length && marks < MOST_MARKS; ) {
     let piece = body.slice(start, start + PIECE);
     if (start + PIECE < body.length) {
       const cut = [piece.lastIndexOf('\n\n'), piece.lastIndexOf('\n')].find((at) => at > PIECE / 2);
@@ -104,6 +107,7 @@ function* sectionsOf(body: string, linesAbove: number): Generator<[Section, numb
     for (const section of outline(source)) yield [section, lines - 1];
     open = leftOpen(source);
     lines += countLines(piece);
+    marks += piece.match(/[\n|>]|[-*+] |\d[.)] /g)?.length ?? 0;
     start += piece.length;
   }
 }
@@ -167,7 +171,7 @@ export function readDocument(source: string): Document {
   }
 
   for (const [section, shift] of sectionsOf(text.slice(bodyStart), countLines(text.slice(0, bodyStart)))) {
-    if (sentences.length + entries > MOST_UNITS) break;
+    if (sentences.length + entries + parts.length * UNITS_OF_A_HEADING > MOST_UNITS) break;
     if (section.level > 0) {
       const heading = { line: section.line + shift, text: wording(section.title) };
       let parent = part;

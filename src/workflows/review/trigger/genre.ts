@@ -59,9 +59,10 @@ const SHAPES: readonly Shape[] = [
     title:
       /^(?:debate |deliberation |full )?transcript(?:$|:| [-–—]| of)|^(?:debate|deliberation)(?::| log)|^토론 (?:기록|전문|로그)|^(?:녹취록|대화록)/i,
     marks: [
-      /(?:^|[-–—(·,] ?)(?:round 1|라운드 1|1 ?라운드)\b|^1 ?라운드|debater_r1/i,
-      /(?:^|[-–—(·,] ?)(?:round 2|라운드 2|2 ?라운드)\b|^2 ?라운드|debater_r2/i,
-      /^(?:claude|codex|gemini|(?:speaker|participant|debater|analyst|참가자|토론자) [a-z\d]|judge)(?:$|:| [-–—(])/i,
+      // Rounds are one mark however many there are: benchmarks, interviews and fundraising have them too.
+      /(?:^|[-–—(·,] ?)(?:round \d|라운드 \d)\b|(?:^|[-–—(·,] ?)\d ?라운드/i,
+      /debater_r\d/i,
+      /(?:^|\d(?:라운드)?(?::| [-–—·]) )(?:claude|codex|gemini|(?:speaker|participant|debater|analyst|참가자|토론자) [a-z\d]|judge)(?:$|[:\],]| [-–—(])/i,
       /^(?:position|입장):/i,
       /^(?:all claims|the question in full|전체 주장|질문 전문)$/i,
     ],

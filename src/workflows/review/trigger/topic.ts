@@ -12,7 +12,7 @@ const FILLER = new Set(
   `a an the of for to in on at as by with and or vs versus between is are be it its this that our we i do does should shall
   could would can which what whether how use using choose choosing choice pick picking select selecting selection decide
   deciding decision go better best option not sure maybe new need open question note meeting memo todo draft adr rfc s
-  still yet adopt adopting either one research plan
+  still yet adopt adopting either one research plan context checklist 리서치 미팅 계획 계획서 맥락 체크리스트
   중 중에 중에서 사이 어느 어떤 무엇 뭐 뭘 것 쪽 게 대 및 또는 아니면 혹은 위한 대한 선택 선정 결정 검토 비교 고민 사용 도입 여부 필요 아직
   메모 노트 회의 회의록 쓸까 쓸지 갈까 갈지 할까 할지 좋을까 좋을지 나을까 나을지 써야 모르겠다 방식 방안`.split(/\s+/),
 );
@@ -34,7 +34,7 @@ const SYNONYMS = new Map(
 const PARTICLE = /(?:에서는|에서|으로|에는|이랑|이냐|할까|할지|하기|하는|[은는이가을를의에로와과랑용냐])$/;
 
 /** The words that tell one topic from another, without their endings. */
-function termsOf(topic: string): Set<string> {
+export function termsOf(topic: string): Set<string> {
   const text = fold(topic.slice(0, 1000))
     .replace(/\d{4}-\d\d-\d\d/g, ' ')
     .replace(/(?<=[a-z\d])[가-힣]{1,2}(?![가-힣])/g, (tail) =>
