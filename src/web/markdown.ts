@@ -12,8 +12,8 @@ const TASK = /^\[([ xX])\] /;
 /** In a longer run of text, looking for each citation's place would cost more than it gives. */
 const MOST_REFERENCES = 50;
 
-/** Raw HTML stays text, comments included: whoever signs a document sees all that a model will read in it. */
-const parser = new MarkdownIt({ html: false, linkify: true });
+/** Raw HTML stays text, comments included: whoever signs a document should see what a model will read in it. */
+const parser = new MarkdownIt({ html: false, linkify: true }).disable('strip_references');
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 const { escapeHtml } = parser.utils;
 
@@ -52,12 +52,13 @@ function decorate(children: readonly Token[], citer: Citer, startsItem: boolean)
   let inLink = false;
   for (const token of children) {
     const { type, content } = token;
+    const title = escapeHtml(token.attrGet('title') ? `("${token.attrGet('title')}") ` : '');
     if (type === 'link_open' || type === 'link_close') inLink = type === 'link_open';
-    if (type === 'link_open') replace(token, linkTo(String(token.attrGet('href')), citer));
+    if (type === 'link_open') replace(token, title + linkTo(String(token.attrGet('href')), citer));
     else if (type === 'image') {
       // An image would be a request that the reader never chose to make.
       const label = escapeHtml(`[image: ${content || token.attrGet('src')}]`);
-      replace(token, inLink ? label : `${linkTo(String(token.attrGet('src')), citer)}${label}</a>`);
+      replace(token, title + (inLink ? label : `${linkTo(String(token.attrGet('src')), citer)}${label}</a>`));
     } else if (type === 'code_inline' && !inLink)
       replace(token, `<code>${cited(content, citer.referencesIn(`\`${content}\``))}</code>`);
     else if (type === 'text' && !inLink) {
@@ -70,6 +71,11 @@ function decorate(children: readonly Token[], citer: Citer, startsItem: boolean)
   }
 }
 
+/** Text that Markdown reads and does not show. */
+function margin(text: string): string {
+  return text.trim() && `<pre class="front">${escapeHtml(text.trim())}</pre>`;
+}
+
 /** HTML in which nothing runs or loads. Blocks carry their line in the file, for citations to lead to. */
 export function renderMarkdown(source: string, citer: Citer): string {
   const text = printable(source);
@@ -78,15 +84,15 @@ export function renderMarkdown(source: string, citer: Citer): string {
   const head = text.slice(0, text.length - body.length);
   const skipped = head.split('\n').length;
   const tokens = parser.parse(body, {});
+  const lines = body.split('\n');
   for (const [index, token] of tokens.entries()) {
+    if (token.type === 'reference_definition') replace(token, margin(lines.slice(...(token.map ?? [])).join('\n')));
+    if (token.type === 'fence' && /\S\s+\S/.test(token.info))
+      replace(token, margin(token.info) + parser.renderer.render([token], parser.options, {}));
     if (token.map && token.nesting === 1) token.attrSet('data-line', String(token.map[0] + skipped));
     const alignment = /center|right/.exec(String(token.attrGet('style')))?.[0];
     if (token.type === 'th_open' || token.type === 'td_open') token.attrs = alignment ? [['class', alignment]] : null;
     if (token.children) decorate(token.children, citer, tokens[index - 2]?.type === 'list_item_open');
   }
-  const keys = head
-    .trim()
-    .replace(/^---|---$/g, '')
-    .trim();
-  return (keys && `<pre class="front">${escapeHtml(keys)}</pre>`) + parser.renderer.render(tokens, parser.options, {});
+  return margin(head.trim().replace(/^---|---$/g, '')) + parser.renderer.render(tokens, parser.options, {});
 }

@@ -30,7 +30,7 @@ export async function visit(box: Sandbox, address: string, options: BrowserConte
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ locale: 'en-GB', viewport: { width: 1200, height: 800 }, ...options });
   const faults: string[] = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => {
     if (/Content.Security|Trusted/i.test(message.text())) faults.push(message.text());

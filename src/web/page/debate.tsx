@@ -34,6 +34,19 @@ function Outcome({ view }: { view: DebateView }): VNode {
       {verdict && <p class="lines quiet">{verdict.reasoning}</p>}
       {verdict?.winner && <p class="quiet">{debate.winner(verdict.winner)}</p>}
       {verdict?.contested && <p class="notice warn">{debate.contested}</p>}
+      <ul class="quiet">
+        {view.judgements.map((turn) => (
+          <li key={turn.seat + turn.provider}>
+            {facts(
+              `${debate.judge}: ${turn.provider}`,
+              turn.model,
+              termOf(turn.seat),
+              costOf(turn.ms, turn),
+              turn.failure?.message,
+            )}
+          </li>
+        ))}
+      </ul>
     </section>
   );
 }
@@ -85,9 +98,11 @@ function Claims({ title, claims }: { title: string; claims: DebateView['claims']
             {evidence && <p class="quiet">{evidence}</p>}
             {kind !== 'question' && (
               <ul class="chips">
-                {Object.entries(votes).map(([seat, vote]) => (
-                  <Vote key={seat} about={seat} vote={vote} />
-                ))}
+                {Object.entries(votes)
+                  .sort()
+                  .map(([seat, vote]) => (
+                    <Vote key={seat} about={`${seat}:`} vote={vote} />
+                  ))}
               </ul>
             )}
             {objections.map(({ seat, round, reason }) => (
@@ -117,11 +132,6 @@ function Proceedings({ view }: { view: DebateView }): VNode {
       <Outcome view={view} />
       {ideas.length > 0 && <Ranking ideas={ideas} />}
       <Rounds view={view} />
-      {view.judgements.map((turn) => (
-        <p key={turn.seat + turn.provider} class="quiet">
-          {facts(debate.judge, turn.provider, turn.model, turn.seat, costOf(turn.ms, turn), turn.failure?.message)}
-        </p>
-      ))}
       {view.consensus_metrics && (
         <div class="pair">
           <Claims title={debate.agreement} claims={votable.filter(({ status }) => status === 'agreed')} />

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { Dialog } from './dialog.js';
 import { words } from './wording.js';
 
@@ -11,10 +11,13 @@ function move(step: number): void {
 }
 
 function search(): void {
-  const focus = (): void => document.querySelector<HTMLElement>('[type=search]')?.focus();
-  location.hash = '#/';
-  focus();
-  setTimeout(focus, 50);
+  const field = document.querySelector<HTMLElement>('[type=search]');
+  if (field) field.focus();
+  else {
+    // The view is drawn before a timer that is set now goes off.
+    addEventListener('hashchange', () => setTimeout(search), { once: true });
+    location.hash = '#/';
+  }
 }
 
 /** With a Korean keyboard layout a letter is known by its place. */
@@ -24,7 +27,7 @@ function keyOf({ key, code }: KeyboardEvent): string {
 
 /** No key approves, rejects or cancels anything. */
 export function useKeys(open: (overlay: Overlay) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const actions: Record<string, () => void> = {
       '/': search,
       j: () => move(1),

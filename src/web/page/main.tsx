@@ -1,5 +1,5 @@
 import { render, type VNode } from 'preact';
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Overview } from '../protocol.js';
 import { Catalogue, type Filter } from './catalogue.js';
 import { takeToken } from './client.js';
@@ -106,9 +106,9 @@ function App(): VNode {
     const title = facts(route.query.name, live?.overview.repository, 'kickoff');
     document.title = needs.length > 0 ? `(${needs.length}) ${title}` : title;
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     scrollTo(0, 0);
-    if (!document.activeElement?.matches('[type=search]')) main.current?.focus({ preventScroll: true });
+    main.current?.focus({ preventScroll: true });
   }, [route.view, route.query.name]);
   return (
     <>

@@ -1,6 +1,6 @@
 import DOMPurify from 'dompurify';
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { baseName } from '../../core/paths.js';
 import type { Paper } from '../protocol.js';
 import { useReply } from './client.js';
@@ -43,7 +43,7 @@ function Prose({ html, name, line }: Place & { html: string }): VNode {
     drawDiagrams(prose.current);
     if (line) reveal(prose.current, Number(line));
   }, [html, line]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     prose.current?.addEventListener('click', (event) => {
       const link = (event.target as Element).closest<HTMLAnchorElement>('a.cite[href]');
       if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

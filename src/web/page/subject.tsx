@@ -12,7 +12,7 @@ import { Paged } from './paged.js';
 import { FileView } from './paper.js';
 import { linkTo, type Route } from './route.js';
 import { PhaseLine, StateBadge } from './standing.js';
-import { Steering } from './steering.js';
+import { isToWrite, Steering } from './steering.js';
 import { dollars, duration, facts, moment, words } from './wording.js';
 
 type Tab = keyof typeof words.tabs;
@@ -76,9 +76,11 @@ function titleOf(path: string): string {
   return `${path.includes('/proposals/') ? 'proposals/' : ''}${baseName(path)}`;
 }
 
-function Documents(props: { name: string; files: readonly string[]; chosen?: string; revision: string }): VNode {
-  const { name, files, chosen, revision } = props;
-  const path = chosen ?? files.find((file) => baseName(file) === 'plan.md') ?? files[0];
+function Documents(props: { entry: Entry; files: readonly string[]; chosen?: string; revision: string }): VNode {
+  const { entry, files, chosen, revision } = props;
+  const { name } = entry;
+  const first = isToWrite(entry) ? 'brief.md' : 'plan.md';
+  const path = chosen ?? files.find((file) => baseName(file) === first) ?? files[0];
   if (path === undefined) return <p class="card empty">{words.paper.none}</p>;
   return (
     <div class="documents">
@@ -152,7 +154,7 @@ export function Subject({
       <Now entry={entry} overview={overview} />
       {state === 'approval' && tab !== 'approval' && (
         <div class="notice warn">
-          {words.states.approval}
+          {words.approval.awaited}
           <a class="button primary" href={linkTo(name, { tab: 'approval' })}>
             {words.waiting.read}
           </a>
@@ -175,7 +177,7 @@ export function Subject({
             tab === 'timeline' ? (
               <Timeline {...value} />
             ) : (
-              <Documents name={name} files={value.files} chosen={query.path} revision={revision} />
+              <Documents entry={entry} files={value.files} chosen={query.path} revision={revision} />
             )
           }
         </Loaded>

@@ -88,6 +88,7 @@ export const en = {
   timeline: { none: 'Nothing is committed yet.' },
   approval: {
     attempt: (attempt: number) => `attempt ${attempt}`,
+    awaited: 'Nothing goes on until you approve or reject.',
     checks: 'Checks',
     research: 'The research is not empty',
     form: 'Three documents with front matter and no [TODO]',
@@ -142,6 +143,8 @@ export const en = {
       minority: 'minority',
       rejected: 'rejected',
       risk: 'risk',
+      forward: 'first reading',
+      reverse: 'reading in reverse order',
     } as Record<string, string>,
   },
   operations: {

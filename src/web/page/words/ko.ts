@@ -85,6 +85,7 @@ export const ko: typeof en = {
   timeline: { none: '아직 커밋이 없습니다.' },
   approval: {
     attempt: (attempt) => `${attempt}차 시도`,
+    awaited: '승인하거나 반려해야 다음으로 넘어갑니다.',
     checks: '검사',
     research: '리서치가 비어 있지 않음',
     form: '세 문서 모두 프런트 매터가 있고 [TODO]가 없음',
@@ -138,6 +139,9 @@ export const ko: typeof en = {
       minority: '소수 의견',
       rejected: '기각',
       risk: '위험',
+      forward: '첫 심사',
+      reverse: '역순 심사',
+      synthesis: '종합',
       low: '낮음',
       medium: '보통',
       high: '높음',
