@@ -11,7 +11,8 @@ const PLAN = 'memory/plans/billing/plan.md';
 
 const press = (page: Page, name: string): Promise<void> =>
   page.getByRole('button', { name, exact: true }).last().click();
-const shows = (page: Page, state: string): Promise<void> => page.locator('h1 + p .badge', { hasText: state }).waitFor();
+const shows = (page: Page, state: string): Promise<void> =>
+  page.locator('.heading h1 + p .badge', { hasText: state }).waitFor();
 
 async function open(config: object = {}): Promise<Visit & { box: Sandbox }> {
   const box = await sandbox();

@@ -45,7 +45,7 @@ test.each([100, 1000])('among %i projects one is found, read and approved', asyn
   await page.getByRole('button', { name: 'Approve' }).click();
   figures['approval to dispatched'] = await timed(async () => {
     await page.getByRole('button', { name: 'Sign and approve' }).click();
-    await until(async () => (await page.locator('h1 + p').innerText()).includes('Dispatched'));
+    await until(async () => (await page.locator('.heading h1 + p').innerText()).includes('Dispatched'));
   });
   console.log(`${count} projects, in ms:`, figures);
   expect(faults).toEqual([]);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -16,6 +17,7 @@ const box = new Sandbox();
 let served: Served;
 afterAll(() => box.dispose());
 beforeAll(async () => {
+  fs.renameSync(box.root, (box.root = join(box.base, 'shop')));
   await box.init({
     providers: Object.fromEntries(['product', 'design', 'engineering'].map((name) => [name, persona(name)])),
     kickoff: { phases: { research: 'manual', meeting: 'manual', documents: 'manual' } },
