@@ -59,7 +59,7 @@ export interface Place {
 export const sharedSettings = {
   family: z.string().min(1).optional().describe('Whose model it is; a judge should come from another family.'),
   contextTokens: z.int().min(1024).optional().describe("The model's context window. Longer prompts are shortened."),
-  concurrency: z.int().min(1).max(64).optional().describe('Calls at a time; the others queue.'),
+  concurrency: z.int().min(1).max(1000).optional().describe('Calls at a time; the others queue.'),
   price: z
     .strictObject({ input: z.number().min(0), output: z.number().min(0) })
     .optional()

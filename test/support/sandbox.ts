@@ -118,7 +118,7 @@ export class Sandbox {
   }
 
   remove(relative: string): void {
-    fs.rmSync(this.path(relative));
+    fs.rmSync(this.path(relative), { recursive: true, force: true });
   }
 
   exists(relative: string): boolean {

@@ -1,0 +1,81 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { modelServer } from '../test/support/model-server.js';
+import { until } from '../test/support/sandbox.js';
+import { cpuMilliseconds, inTurn, type Row, residentMegabytes } from './measure.js';
+import { afterwards, daemonOf, plainWatcher, populated, projectName, times } from './repositories.js';
+
+async function started(start: () => Promise<ChildProcess>): Promise<{ ms: number; megabytes: number }> {
+  const begun = performance.now();
+  const child = await start();
+  const result = { ms: performance.now() - begun, megabytes: residentMegabytes(child.pid) };
+  child.kill();
+  await once(child, 'close');
+  return result;
+}
+
+export async function ready(): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const [projects, most] of [
+    [1000, 1],
+    [10_000, 0.5],
+  ] as const) {
+    const box = await populated(projects);
+    const contenders = { ours: () => started(() => daemonOf(box)), theirs: () => started(() => plainWatcher(box)) };
+    const { ours, theirs } = await inTurn(5, contenders, 1);
+    for (const [what, key, unit] of [
+      ['Ready', 'ms', 'ms'],
+      ['Memory', 'megabytes', 'MB'],
+    ] as const) {
+      const baseline = { name: 'chokidar on all of `memory/`', values: theirs.map((one) => one[key]) };
+      const work = `${what}, ${projects.toLocaleString('en')} open projects`;
+      rows.push({ work, unit, ours: ours.map((one) => one[key]), baseline, goal: { most } });
+    }
+  }
+  return rows;
+}
+
+export async function idle(): Promise<Row[]> {
+  const server = await modelServer(0);
+  afterwards(server.close);
+  const providers = { one: server.provider('one'), two: server.provider('two') };
+  const box = await populated(1000, 0, { providers, kickoff: { phases: { research: 'manual' } } });
+  const { pid } = await daemonOf(box);
+  await sleep(15_000);
+  const [head, before] = [box.head(), cpuMilliseconds(pid)];
+  await sleep(60_000);
+  const made = Number(box.git('rev-list', '--count', `${head}..`)) + server.calls.length;
+  return [
+    {
+      work: 'Idle for a minute, 1,000 projects',
+      unit: '% of a core',
+      ours: [(cpuMilliseconds(pid) - before) / 600],
+      goal: { most: 0.5 },
+    },
+    { work: 'Commits and calls in that minute', unit: '', ours: [made], goal: { most: 0 } },
+  ];
+}
+
+/** Pauses and resumes 100 projects, 50 times each. */
+export async function endurance(): Promise<Row[]> {
+  const box = await populated(100);
+  const { pid } = await daemonOf(box);
+  const megabytes: number[] = [];
+  for (let round = 0; round < 100; round++) {
+    const paths = times(100, (n) => `memory/events/${projectName(n)}.${round % 2 ? 'resume' : 'pause'}`);
+    for (const path of paths) box.write(path);
+    await until(() => !paths.some((path) => box.exists(path)));
+    megabytes.push(residentMegabytes(pid));
+  }
+  const baseline = { name: 'the second 2,000', values: megabytes.slice(20, 40) };
+  return [
+    {
+      work: 'Memory in the last 2,000 of 10,000 transitions',
+      unit: 'MB',
+      ours: megabytes.slice(80),
+      baseline,
+      goal: { most: 1.1 },
+    },
+  ];
+}
