@@ -53,6 +53,9 @@ const TEMPLATE_TOKENS = 96;
 const BAR_WIDTH = 24;
 let engine: Promise<Engine> | undefined;
 
+export const INSTALL_LIBRARY =
+  'Run "npm install node-llama-cpp" where kickoffd is installed, with -g if that is global.';
+
 /** Looks beside kickoffd and on NODE_PATH, never in the watched repository: anyone who can push can put code there. */
 export function findLibrary(): string | undefined {
   try {

@@ -103,3 +103,16 @@ test('a held phase calls no model before its time, and runs at it', async () => 
   await until(() => log(box).includes('finish research'));
   expect(log(box)).toContain('release research (night)');
 });
+
+test.each(['review'])('a schedule starts one %s', async (kind) => {
+  const box = await sandbox();
+  await box.configure({
+    providers: { one: speaker(box, 'one'), two: speaker(box, 'two') },
+    review: { noticeSeconds: 0 },
+    schedules: [{ name: '주간', ...YEARLY, [kind]: 'Keep the job queue in Postgres or in Redis' }],
+  });
+  missSlots(box, '주간');
+  await box.kickoff('run', '--once');
+  const { started } = JSON.parse(box.read('memory/schedules/주간.json')).last_run;
+  expect((await box.status()).runs).toMatchObject([{ kind, run: started }]);
+});

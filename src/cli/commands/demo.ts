@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { distrust } from '../../config/load.js';
 import { eventPath } from '../../core/events.js';
-import { projectPaths } from '../../core/paths.js';
+import { CONFIG_FILE, projectPaths } from '../../core/paths.js';
 import { isProblem, type Problem, problem } from '../../core/problem.js';
 import type { ProjectReport } from '../../core/report.js';
 import type { Activity } from '../../engine/activity.js';
@@ -17,6 +17,7 @@ import { readStatus } from '../../engine/status.js';
 import { submit } from '../../engine/submit.js';
 import { Workspace } from '../../engine/workspace.js';
 import { DEFAULT_LOCAL_MODEL, detectProviders } from '../../providers/detect.js';
+import { findLibrary, INSTALL_LIBRARY } from '../../providers/llama.js';
 import { resolveCommand } from '../../providers/process.js';
 import { git } from '../../repo/git.js';
 import { packagePath } from '../../repo/package.js';
@@ -28,6 +29,8 @@ type Options = { live?: boolean; local?: boolean; model?: string };
 
 const PROJECT = 'billing-export';
 const TOPIC = 'Let customers export a year of invoices as CSV';
+/** On a CPU one answer can take longer than the usual timeout, and six cycles most of an hour. */
+const LOCAL_SETTINGS = '\ndebate: { timeout: 1800 }\nkickoff: { cycles: 2 }\n';
 
 /** The trusted providers of the repository that the command was typed in, else whatever is found on this machine. */
 async function ownProviders(folder: string): Promise<object | Problem> {
@@ -54,6 +57,8 @@ async function ownProviders(folder: string): Promise<object | Problem> {
 async function providersFor({ options: { live, local, model }, folder }: Call<Options>): Promise<object | Problem> {
   if (model && !local) return problem('usage', null, '--model goes with --local.', 'Add --local.');
   if (live) return ownProviders(folder);
+  if (local && !findLibrary())
+    return problem('provider_missing', null, 'node-llama-cpp is not installed.', INSTALL_LIBRARY);
   if (local)
     return {
       local: { kind: 'local', model: model && fs.existsSync(model) ? resolve(model) : (model ?? DEFAULT_LOCAL_MODEL) },
@@ -62,7 +67,7 @@ async function providersFor({ options: { live, local, model }, folder }: Call<Op
 }
 
 /** A repository with a little code in it, and an approval key and trust of its own. */
-async function createScratch(providers: object): Promise<Workspace | Problem> {
+async function createScratch(providers: object, { local }: Options): Promise<Workspace | Problem> {
   const scratch = fs.mkdtempSync(join(tmpdir(), 'kickoff-demo-'));
   const root = join(scratch, 'shop');
   Object.assign(process.env, {
@@ -82,7 +87,12 @@ async function createScratch(providers: object): Promise<Workspace | Problem> {
   const workspace = await Workspace.open(root);
   if (isProblem(workspace)) return workspace;
   const result = await initialise(workspace, { providers });
-  return isProblem(result) ? result : workspace;
+  if (isProblem(result)) return result;
+  if (local) {
+    fs.appendFileSync(join(root, CONFIG_FILE), LOCAL_SETTINGS);
+    await git(root, ['commit', '-am', 'Allow for a slow model']);
+  }
+  return workspace;
 }
 
 function show(line: string): void {
@@ -130,7 +140,7 @@ async function play(workspace: Workspace, signal: AbortSignal, isOver: () => boo
 
 export const demo: Handler<Options> = async (call) => {
   const providers = await providersFor(call);
-  const workspace = isProblem(providers) ? providers : await createScratch(providers);
+  const workspace = isProblem(providers) ? providers : await createScratch(providers, call.options);
   if (isProblem(workspace)) return workspace;
   const { root } = workspace.repository;
   const isSample = !call.options.live && !call.options.local;

@@ -6,14 +6,13 @@ import { z } from 'zod';
 import { messageOf } from '../../core/problem.js';
 import { defineKind, type Setback, sharedSettings } from '../driver.js';
 import { familyOf } from '../family.js';
-import { findLibrary, type LoadedModel, loadModel } from '../llama.js';
+import { findLibrary, INSTALL_LIBRARY, type LoadedModel, loadModel } from '../llama.js';
 import { cutShort, missingProgram, setback } from '../setbacks.js';
 
 /** Apache-2.0, published as GGUF by its makers, at home in English and Korean, and about 2.5 GB: it fits a laptop. */
 export const DEFAULT_LOCAL_MODEL = 'hf:Qwen/Qwen3-4B-GGUF:Q4_K_M';
 
 const CONTEXT_TOKENS = 8192;
-const INSTALL = 'Run "npm install node-llama-cpp" where kickoffd is installed, with -g if that is global.';
 
 interface Shared {
   readonly loading: Promise<LoadedModel>;
@@ -48,7 +47,7 @@ export const local = defineKind(
     let shared: Shared | undefined;
 
     function obstacle(): Setback | undefined {
-      if (!findLibrary()) return missingProgram(name, 'node-llama-cpp is not installed.', INSTALL);
+      if (!findLibrary()) return missingProgram(name, 'node-llama-cpp is not installed.', INSTALL_LIBRARY);
       return isRemote || existsSync(model) ? undefined : missingProgram(name, `${config.model} is not there.`, remedy);
     }
 
