@@ -59,8 +59,8 @@ function Signing({ ballot: { gate, documents }, decide }: SigningProps): VNode {
   const rejects = decision === 'reject';
   return (
     <div class="signing">
-      <p class="quiet">
-        {facts(documents.map(({ path }) => baseName(path)).join(', '), approval.attempt(gate.attempt))}
+      <p class="quiet clamp">
+        {facts(approval.attempt(gate.attempt), documents.map(({ path }) => baseName(path)).join(', '))}
       </p>
       <div class="buttons">
         <button type="button" onClick={() => setDecision('reject')}>

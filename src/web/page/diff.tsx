@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { printable } from '../../core/escape.js';
 import { words } from './wording.js';
 
 const FILE_HEADER = /^--- a\/(.*)\n\+\+\+ b\/\1\n/m;
@@ -12,7 +13,7 @@ function Line({ text }: { text: string }): VNode {
 /** A unified diff, a file at a time. */
 export function Diff({ title, diff }: { title: string; diff: string }): VNode {
   // Splitting gives each path and then its hunks.
-  const parts = diff.split(FILE_HEADER).slice(1);
+  const parts = printable(diff).split(FILE_HEADER).slice(1);
   return (
     <section class="card" aria-label={title}>
       <h2>{title}</h2>

@@ -31,7 +31,8 @@ function Budget(props: {
 
 export function Operations({ overview }: { overview: Overview }): VNode {
   const { daemon, spent, budget, providers, schedules, problems } = overview;
-  const tokens = words.debate.tokens(spent.inputTokens + spent.outputTokens);
+  const used = spent.inputTokens + spent.outputTokens;
+  const tokens = used > 0 ? words.debate.tokens(used) : operations.day;
   const priced = spent.usd === null && spent.calls > 0 ? operations.unpriced : operations.day;
   return (
     <>

@@ -1,6 +1,7 @@
 import DOMPurify from 'dompurify';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { printable } from '../../core/escape.js';
 import { baseName } from '../../core/paths.js';
 import type { Paper } from '../protocol.js';
 import { useReply } from './client.js';
@@ -82,7 +83,7 @@ export function PaperView({
           </button>
         )}
       </header>
-      {html === null || showsSource ? <pre class="source">{text}</pre> : <Prose html={html} {...place} />}
+      {html === null || showsSource ? <pre class="source">{printable(text)}</pre> : <Prose html={html} {...place} />}
     </article>
   );
 }

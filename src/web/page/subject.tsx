@@ -107,7 +107,12 @@ function Timeline({ timeline }: Detail): VNode {
           <div class="what">
             <strong>{transition}</strong>
             <p class="quiet">
-              {facts(phase !== null && words.phases[phase], trigger, actor, cost !== '0 calls' && cost)}
+              {facts(
+                phase !== null && words.phases[phase],
+                trigger !== 'sequence' && trigger,
+                actor !== 'kickoffd' && actor,
+                cost !== '0 calls' && cost,
+              )}
             </p>
           </div>
           <code title={commit}>{commit.slice(0, 7)}</code>

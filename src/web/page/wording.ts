@@ -6,8 +6,12 @@ import { ko } from './words/ko.js';
 export const words = language === 'ko' ? ko : en;
 
 const moments = new Intl.DateTimeFormat(navigator.language.startsWith(language) ? navigator.language : language, {
-  dateStyle: 'medium',
-  timeStyle: 'short',
+  year: 'numeric',
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  timeZoneName: 'short',
 });
 
 export function moment(time: string | number | null): string {

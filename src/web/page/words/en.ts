@@ -87,14 +87,14 @@ export const en = {
   },
   timeline: { none: 'Nothing is committed yet.' },
   approval: {
-    attempt: (attempt: number) => `attempt ${attempt}`,
+    attempt: (attempt: number) => `Attempt ${attempt}`,
     awaited: 'Nothing goes on until you approve or reject.',
     checks: 'Checks',
     research: 'The research is not empty',
     form: 'Three documents with front matter and no [TODO]',
     sections: (team: string) => `Goal, scope and a team: ${team}`,
     cited: (decisions: number) =>
-      decisions === 0 ? 'The plan cites a source' : `${count(decisions, 'decision')}, each with a source`,
+      decisions === 0 ? 'The plan cites a source' : `${count(decisions, 'decision')} with a source, none without`,
     tasks: (tasks: number) => `${count(tasks, 'task')} on the checklist`,
     openItems: 'Open items',
     noOpenItems: 'None.',
