@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import type { Reply, Turn } from '../../src/core/speaker.js';
+import { connect, withSpeakers } from '../mcp/client.js';
 import { bench } from '../providers/bench.js';
 import { type ChatSite, serveChat, startChromium, type UsersBrowser } from './chat-site.js';
 
@@ -63,6 +64,27 @@ describe('the browser kind', () => {
       expect(reply).toMatchObject({ failure: { remedy: expect.stringContaining(`providers.chat.selectors.${key}`) } });
     }
     expect(site.prompts).toEqual([]);
+  });
+
+  it('speaks in a deliberation of the built command, and is left out where no browser listens', async () => {
+    site.answer = (prompt) => {
+      const votes = Object.fromEntries((prompt.match(/\bC\d+\b/g) ?? []).map((id) => [id, 'agree']));
+      return JSON.stringify({
+        ...{ votes, objections: [], duplicates: [], changed_because: '' },
+        ...{ position: 'Use Postgres, says the page.', reasons: ['Joins.', 'Transactions.'] },
+        ...{ claims: [{ text: 'Use Postgres.', evidence: '' }], risks: [{ text: 'Sharding.', severity: 'low' }] },
+        ...{ alternatives: 'Weaker.', common_ground: 'Managed.' },
+      });
+    };
+    const providers = { chat: provider(), closed: provider({ cdpUrl: site.url }) };
+    const box = await withSpeakers(['sample'], { providers });
+    const agent = await connect(box);
+    const started = await agent.call('deliberation_start', { topic: 'Postgres or MongoDB', rounds: 2 });
+    expect(started).toMatchObject({ speakers: ['sample', 'chat'], left_out: [{ speaker: 'closed' }] });
+    const result = await agent.call('deliberation_synthesize');
+    expect(result.completeness).toBe('complete');
+    expect(box.git('show', `HEAD:${result.output}`)).toContain('Use Postgres, says the page.');
+    expect(site.prompts).toHaveLength(2);
   });
 
   it('says so when no browser listens', async () => {

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 import type { Problem } from '../../core/problem.js';
+import { sketch } from '../../debate/shape.js';
 import { defineKind, sharedSettings } from '../driver.js';
 import { missingProgram } from '../setbacks.js';
 
@@ -64,7 +65,9 @@ export const browser = defineKind(schema, (config, { name }) => {
     },
     async call({ system, prompt, schema: shape }, signal) {
       const { chat } = await import('../chat-page.js');
-      const text = [system, prompt].filter(Boolean).join('\n\n');
+      // A page enforces no schema, so it is shown one unless the prompt has its outline.
+      const form = shape && !prompt.includes(sketch(shape)) && JSON.stringify(shape);
+      const text = [system, prompt, form].filter(Boolean).join('\n\n');
       return chat(name, config, { text, isJson: shape !== undefined }, signal);
     },
   };
