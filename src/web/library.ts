@@ -35,8 +35,13 @@ export class Library {
     this.worktree = new Worktree(repository);
   }
 
+  /** Text and project names are in NFC, while a file's name may be decomposed. */
+  private locate(path: string): string {
+    return [path, path.normalize('NFD')].find((one) => this.worktree.look(one).stats) ?? path;
+  }
+
   private has(path: string): boolean {
-    return isServed(path) && this.worktree.look(path).stats?.isFile() === true;
+    return isServed(path) && this.worktree.look(this.locate(path)).stats?.isFile() === true;
   }
 
   read(typed: string): { path: string; text: string } | Problem {
@@ -47,7 +52,7 @@ export class Library {
       return problem('not_served', path, cause, 'Open it in your editor.');
     }
     const bytes =
-      this.worktree.read(path, LIMITS.documentBytes) ??
+      this.worktree.read(this.locate(path), LIMITS.documentBytes) ??
       problem('not_found', path, 'There is no such file.', 'It may have been moved; see "git log".');
     const text = isProblem(bytes) ? bytes : decode(bytes, path);
     return isProblem(text) ? text : { path, text };
@@ -60,7 +65,7 @@ export class Library {
       owner && 'project' in owner ? owner.outputs.filter((output) => !RECEIPT.test(output))[1] : undefined;
     const meeting = meetingPath === undefined ? undefined : this.read(meetingPath);
     const citer = new Citer(path, isProblem(meeting) ? undefined : meeting, {
-      exists: (cited) => this.worktree.look(cited).stats !== undefined,
+      exists: (cited) => this.worktree.look(this.locate(cited)).stats !== undefined,
       isShown: (cited) => this.has(cited),
     });
     return { path, text, html: renderMarkdown(text, citer) };
@@ -70,8 +75,10 @@ export class Library {
   shelfOf(report: Report): Omit<Detail, 'timeline'> {
     const run = 'project' in report ? meetingOf(report.outputs) : report.run;
     const paths = 'project' in report ? this.projectFiles(report.project, report.outputs) : [report.output ?? ''];
+    const shown = [...paths, runPaths.transcript(run)].filter((path) => !RECEIPT.test(path) && this.has(path));
+    const files = new Map(shown.map((path) => [path.normalize('NFC'), path]));
     return {
-      files: [...new Set([...paths, runPaths.transcript(run)])].filter((path) => !RECEIPT.test(path) && this.has(path)),
+      files: [...files.values()],
       debate: run !== '' && this.has(runPaths.receipt(run)) ? run : null,
     };
   }

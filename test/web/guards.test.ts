@@ -87,6 +87,13 @@ test('no file outside the watched trees is served, however it is asked for', asy
   expect((await page.ask('/api/file?path=memory/research/search.md')).body.html).toContain('forty times');
 });
 
+test('a file is shown as people save it: in UTF-16, with CRLF, under a decomposed name', async () => {
+  box.write('memory/결제.md'.normalize('NFD'), Buffer.from('\ufeff# 결제\r\n', 'utf16le'));
+  const { body } = await page.ask(`/api/file?path=${encodeURIComponent('memory/결제.md')}`);
+  fs.rmSync(box.path('memory/결제.md'.normalize('NFD')));
+  expect(body.html).toBe('<h1 data-line="1">결제</h1>\n');
+});
+
 test('a malformed or oversized request is refused with its cause', async () => {
   const head = box.head();
   for (const body of ['{', '[]', { do: 'approve', name: 'search' }, { do: 'kickoff', topic: ' ' }])

@@ -37,7 +37,7 @@ function Now({ entry, overview }: { entry: Entry; overview: Overview }): VNode {
   const turns = overview.turns.filter(({ subject }) => subject === name);
   return (
     <>
-      {!['approval', 'done', 'cancelled'].includes(state) && !('question' in entry) && (
+      {!['approval', 'done', 'cancelled'].includes(state) && (
         <p class="quiet" role="status">
           {words.waiting.for(entry.waiting_for)}
         </p>
@@ -52,7 +52,7 @@ function Now({ entry, overview }: { entry: Entry; overview: Overview }): VNode {
       {problems.map((problem) => (
         <Trouble key={JSON.stringify(problem)} problem={problem} />
       ))}
-      {'question' in entry && (
+      {'question' in entry && entry.question && (
         <div class="card">
           <Form
             key={entry.question}

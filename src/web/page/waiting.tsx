@@ -51,8 +51,8 @@ function Row({ kind, entry, problem }: Need): VNode {
         {entry && (
           <p class="quiet clamp">
             {facts(
-              entry.name,
-              'question' in entry && entry.question,
+              kind !== 'question' && entry.name,
+              'question' in entry && entry.question?.trim().split('\n').at(-1),
               kind === 'writing' && 'phase' in entry && words.phases[entry.phase],
             )}
           </p>
