@@ -1,5 +1,6 @@
 import { oneLine } from '../core/escape.js';
 import { outline, plain } from '../core/markdown.js';
+import { baseName } from '../core/paths.js';
 import { isProblem } from '../core/problem.js';
 import type { Paper } from '../workflows/kickoff/assignment.js';
 import { citationsIn } from '../workflows/kickoff/citations.js';
@@ -64,7 +65,10 @@ export class Citer {
     const path = this.fileOf(text);
     if (!resolves) {
       const isUnknowable = !this.meeting && path === undefined && !/[./]/.test(text);
-      return isUnknowable ? undefined : { text, kind: 'broken', title: 'This source was not found.' };
+      // A brief names the files that are still to be written.
+      return isUnknowable || baseName(this.from) === 'brief.md'
+        ? undefined
+        : { text, kind: 'broken', title: 'This source was not found.' };
     }
     const agreement = path === undefined || path === this.meeting?.path ? this.agreement(text) : undefined;
     if (agreement || path === undefined) return agreement;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { IDEA, ideaBox } from '../idea/bench.js';
 import { callsOf, sandbox, speaker } from '../support/fixtures.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { serve } from '../web/served.js';
@@ -56,6 +57,7 @@ test.each(['with', 'without'])('%s a daemon, a project is started, rejected, rev
   box.drop({ [PLAN]: `${box.read(PLAN)}\nAlso delete old invoices.\n` });
   await press(page, 'Sign and approve');
   await page.getByText('Nothing was signed').waitFor();
+  expect((await page.getByRole('alert').boundingBox())?.y).toBeGreaterThanOrEqual(0);
   const change = page.getByRole('region', { name: 'Changed since you last saw it' });
   expect(await change.locator('ins').last().innerText()).toBe('+Also delete old invoices.');
   expect(await page.getByRole('dialog').count()).toBe(0);
@@ -103,6 +105,35 @@ test('a project shows its calls live, and is retried, paused, resumed, redone an
   await press(page, 'Pause everything');
   await press(page, 'Resume everything');
   await page.getByRole('button', { name: 'Pause everything' }).waitFor();
+  expect(faults).toEqual([]);
+});
+
+test('an idea is started and answered, and ends in a ranking and a brainstorm with its diagram', async () => {
+  const wireframe = [{ current: ['[ list ]'], target: ['[ list ] [Export]'], hotspots: ['Where Export stands'] }];
+  const box = await ideaBox({ framing: { wireframe } });
+  const { page, faults } = await visit(box, (await serve(box)).address);
+  await start(page, 'Idea', IDEA);
+  await page.getByLabel('Your answer').waitFor();
+  await page.keyboard.press('w');
+  await page.getByRole('region', { name: 'Waiting for you' }).getByRole('link', { name: 'Question' }).click();
+  await page.getByLabel('Your answer').fill('The totals match.');
+  await press(page, 'Answer');
+  await shows(page, 'Done');
+  expect(await page.getByRole('region', { name: 'ICE ranking' }).innerText()).toContain('3.36');
+  await page.getByRole('link', { name: 'Documents' }).click();
+  await page.getByRole('img', { name: 'Diagram' }).first().scrollIntoViewIfNeeded();
+  expect(await page.locator('.prose').innerText()).toContain('The totals match.');
+  expect(faults).toEqual([]);
+});
+
+test('a review is started, and its debate is shown when it ends', async () => {
+  const { box, page, faults } = await open();
+  await start(page, 'Review', 'Postgres or SQLite for the invoices?');
+  await shows(page, 'Done');
+  await page.getByRole('region', { name: 'Round 1' }).waitFor();
+  expect((await box.status()).runs).toMatchObject([
+    { kind: 'review', output: expect.stringContaining('memory/reviews/') },
+  ]);
   expect(faults).toEqual([]);
 });
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { baseName } from '../../core/paths.js';
 import type { Problem } from '../../core/problem.js';
 import type { Gate, ProjectReport } from '../../core/report.js';
@@ -93,7 +93,7 @@ function Signing({ ballot: { gate, documents }, decide }: SigningProps): VNode {
           <ul class="versions">
             {documents.map(({ path, id }) => (
               <li key={path}>
-                <code>{id.slice(0, 12)}</code> <code>{path}</code>
+                <code>{facts(id.slice(0, 12), path)}</code>
               </li>
             ))}
           </ul>
@@ -110,10 +110,12 @@ export function Approval({ project: { project: name, gate: current } }: { projec
   const top = useRef<HTMLDivElement>(null);
   const show = (next: Reply<BallotView>, because?: Problem): void => {
     if (next.value) lastShown.set(name, next.value.gate);
-    if (reply?.value) top.current?.scrollIntoView();
     setReply(next);
     setRefusal(because);
   };
+  useLayoutEffect(() => {
+    if (typeof reply?.value?.sinceShown === 'string') top.current?.scrollIntoView();
+  }, [reply]);
   const load = async (): Promise<void> => show(await call('ballot', { name, shown: lastShown.get(name) }));
   const awaited = reply?.value ? undefined : versionOf(current);
   useEffect(() => void (awaited !== undefined && load()), [awaited]);

@@ -32,6 +32,17 @@ function Turn({ provider, role, seat, started, outcome }: LiveTurn): VNode {
   );
 }
 
+/** What stands above a blank line is a wireframe, whose columns must line up. */
+function Question({ text }: { text: string }): VNode {
+  const end = Math.max(0, text.lastIndexOf('\n\n'));
+  return (
+    <>
+      {end > 0 && <pre>{text.slice(0, end)}</pre>}
+      <p class="lines">{text.slice(end).trim()}</p>
+    </>
+  );
+}
+
 function Now({ entry, overview }: { entry: Entry; overview: Overview }): VNode {
   const { name, state, problems } = entry;
   const turns = overview.turns.filter(({ subject }) => subject === name);
@@ -59,7 +70,7 @@ function Now({ entry, overview }: { entry: Entry; overview: Overview }): VNode {
             submit={words.steer.answer}
             act={({ answer = '' }) => send({ do: 'answer', name, answer })}
           >
-            <p class="lines">{entry.question}</p>
+            <Question text={entry.question} />
             <textarea name="answer" rows={3} aria-label={words.steer.yourAnswer} required />
           </Form>
         </div>
