@@ -3,14 +3,9 @@ import { projectPaths } from '../core/paths.js';
 import { isProblem, type Problem, problem } from '../core/problem.js';
 import type { Listener } from '../engine/activity.js';
 import { type Ballot, diffOf, openBallot, signDecision } from '../engine/approvals.js';
-import {
-  answerRequest,
-  controlRequest,
-  kickoffRequest,
-  markerRequest,
-  redoRequest,
-  runRequest,
-} from '../engine/requests.js';
+import { ideaRequest, planRequest } from '../engine/ideas.js';
+import { answerRequest, controlRequest, kickoffRequest, markerRequest, redoRequest } from '../engine/requests.js';
+import { reviewRequest } from '../engine/reviews.js';
 import { findReport, nameOf, type Status } from '../engine/status.js';
 import { drop, type Submission, type SubmitOptions, seeThrough } from '../engine/submit.js';
 import { Workspace } from '../engine/workspace.js';
@@ -26,14 +21,16 @@ export interface DeskOptions {
   readonly onFault: (error: unknown) => void;
 }
 
-function submissionOf(command: Command, status: Status): Submission | Problem {
+async function submissionOf(command: Command, workspace: Workspace, status: Status): Promise<Submission | Problem> {
   switch (command.do) {
     case 'kickoff':
       return kickoffRequest(status, command.topic, { project: command.project });
     case 'idea':
-      return runRequest('idea', command.topic, { auto: command.auto });
+      return ideaRequest(workspace, command.topic, { auto: command.auto });
+    case 'plan':
+      return planRequest(workspace, { idea: command.idea });
     case 'review':
-      return runRequest('review', command.topic);
+      return reviewRequest(workspace, command.topic);
     case 'answer':
       return answerRequest(status, command.name, command.answer);
     case 'done':
@@ -100,7 +97,7 @@ export class Desk {
 
   command(command: Command, status: Status): Promise<Accepted | Problem> {
     const until = command.do === 'pause' || command.do === 'cancel' ? 'recorded' : 'settled';
-    return this.use((workspace) => this.hand(workspace, submissionOf(command, status), until));
+    return this.use(async (workspace) => this.hand(workspace, await submissionOf(command, workspace, status), until));
   }
 
   private async open(workspace: Workspace, name: string): Promise<Ballot | Problem> {

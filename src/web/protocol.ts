@@ -109,6 +109,7 @@ export const decisionSchema = z.object({
 export const commandSchema = z.discriminatedUnion('do', [
   z.object({ do: z.literal('kickoff'), topic: z.string(), project: name.optional() }),
   z.object({ do: z.literal('idea'), topic: z.string(), auto: z.boolean().optional() }),
+  z.object({ do: z.literal('plan'), idea: name }),
   z.object({ do: z.literal('review'), topic: z.string() }),
   z.object({ do: z.literal('answer'), name, answer: note }),
   z.object({ do: z.literal('done'), name, phase: z.int().min(0).max(4) }),

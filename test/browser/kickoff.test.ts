@@ -38,6 +38,8 @@ test.each(['with', 'without'])('%s a daemon, a project is started, rejected, rev
   await page.getByText('Nothing waits for you.').waitFor();
   expect(page.url()).not.toContain('token');
   await start(page, 'Kickoff', 'Let customers export a year of invoices as CSV', 'billing');
+  await page.getByRole('link', { name: 'Debate' }).click();
+  await page.getByRole('region', { name: 'Round 3' }).getByText('Changed their mind').waitFor();
   await page.getByRole('link', { name: 'Read and decide' }).click();
   await page.getByRole('article', { name: 'checklist.md' }).waitFor();
   expect(await page.getByRole('region', { name: 'Checks' }).innerText()).toContain('4 tasks');
@@ -123,6 +125,8 @@ test('an idea is started and answered, and ends in a ranking and a brainstorm wi
   await page.getByRole('link', { name: 'Documents' }).click();
   await page.getByRole('img', { name: 'Diagram' }).first().scrollIntoViewIfNeeded();
   expect(await page.locator('.prose').innerText()).toContain('The totals match.');
+  await press(page, 'Start a kickoff from BS-001');
+  await page.getByRole('button', { name: 'Research is written' }).waitFor();
   expect(faults).toEqual([]);
 });
 

@@ -1,11 +1,19 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { send } from './client.js';
+import type { Accepted, Command } from '../protocol.js';
+import { type Reply, send } from './client.js';
 import { FormDialog } from './dialog.js';
 import { linkTo } from './route.js';
 import { words } from './wording.js';
 
 const KINDS = ['kickoff', 'idea', 'review'] as const;
+
+/** Sends a command that starts something, and goes to that. */
+export async function begin(command: Command): Promise<Reply<Accepted>> {
+  const reply = await send(command);
+  if (reply.value) location.hash = linkTo(reply.value.names.at(-1) ?? '', { request: reply.value.paths[0] ?? '' });
+  return reply;
+}
 
 export function Start({ onClose }: { onClose: () => void }): VNode {
   const [kind, setKind] = useState<(typeof KINDS)[number]>('kickoff');
@@ -14,11 +22,9 @@ export function Start({ onClose }: { onClose: () => void }): VNode {
       title={words.start.title}
       submit={words.start.button}
       onClose={onClose}
-      act={async ({ topic = '', project, auto }) => {
-        const reply = await send({ do: kind, topic, project: project?.trim() || undefined, auto: auto !== undefined });
-        if (reply.value) location.hash = linkTo(reply.value.names[0] ?? '', { request: reply.value.paths[0] ?? '' });
-        return reply;
-      }}
+      act={({ topic = '', project, auto }) =>
+        begin({ do: kind, topic, project: project?.trim() || undefined, auto: auto !== undefined })
+      }
     >
       <div class="chips">
         {KINDS.map((one) => (

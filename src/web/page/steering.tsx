@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Command, Entry } from '../protocol.js';
-import { send, useAction } from './client.js';
+import type { Accepted, Command, Entry } from '../protocol.js';
+import { type Reply, send, useAction } from './client.js';
 import { Dialog, FormDialog } from './dialog.js';
 import { Trouble } from './notice.js';
+import { begin } from './start.js';
 import { words } from './wording.js';
 
 const { steer } = words;
@@ -25,7 +26,8 @@ export function CommandButton({ label, command, primary, confirm }: Props): VNod
   const action = useAction();
   const [isOpen, setOpen] = useState(false);
   const onClose = (): void => setOpen(false);
-  const press = async (): Promise<void> => setOpen(confirm !== undefined || !(await action.run(() => send(command))));
+  const act = (): Promise<Reply<Accepted>> => (command.do === 'plan' ? begin : send)(command);
+  const press = async (): Promise<void> => setOpen(confirm !== undefined || !(await action.run(act)));
   return (
     <>
       <button type="button" class={primary ? 'primary' : undefined} disabled={action.busy} onClick={press}>
@@ -37,7 +39,7 @@ export function CommandButton({ label, command, primary, confirm }: Props): VNod
             title={confirm.title}
             submit={confirm.submit ?? label}
             danger={!primary}
-            act={() => send(command)}
+            act={act}
             onClose={onClose}
           >
             <p>{confirm.about}</p>
@@ -91,6 +93,8 @@ function Redo({ name, reached }: { name: string; reached: number }): VNode {
 
 function commandsOf(entry: Entry): Props[] {
   const { name, state, next } = entry;
+  const idea = /^kickoff plan --from-idea (\S+)$/.exec(next ?? '')?.[1];
+  if (idea && state === 'done') return [{ label: steer.plan(idea), command: { do: 'plan', idea }, primary: true }];
   if (state === 'done' || state === 'cancelled') return [];
   const phase = 'phase' in entry ? entry.phase : -1;
   const done: Command = { do: 'done', name, phase };

@@ -46,7 +46,7 @@ export const en = {
     title: 'Start something',
     topic: 'Topic',
     project: 'Project name (optional)',
-    auto: 'Ask me no questions',
+    auto: 'Ask me nothing, and start a kickoff from the result',
     about: {
       kickoff: 'Research, a meeting and three documents. Nothing is dispatched until you approve.',
       idea: 'A few questions, then a judged debate that ranks the ideas.',
@@ -62,6 +62,7 @@ export const en = {
     cancel: 'Cancel',
     redo: 'Redo a phase',
     done: (phase: string) => `${phase} is written`,
+    plan: (idea: string) => `Start a kickoff from ${idea}`,
     finish: 'Mark as finished',
     answer: 'Answer',
     yourAnswer: 'Your answer',

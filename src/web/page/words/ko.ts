@@ -43,7 +43,7 @@ export const ko: typeof en = {
     title: '새로 시작하기',
     topic: '주제',
     project: '프로젝트 이름 (선택)',
-    auto: '질문 없이 진행',
+    auto: '질문 없이 진행하고, 결과로 킥오프까지 시작',
     about: {
       kickoff: '리서치와 미팅을 거쳐 세 문서를 씁니다. 승인하기 전에는 위임하지 않습니다.',
       idea: '몇 가지를 물은 뒤, 토론과 심사로 아이디어의 순위를 매깁니다.',
@@ -59,6 +59,7 @@ export const ko: typeof en = {
     cancel: '취소',
     redo: '단계 다시 하기',
     done: (phase) => `${phase} 작성 완료`,
+    plan: (idea) => `${idea} 킥오프 시작`,
     finish: '완료로 표시',
     answer: '답하기',
     yourAnswer: '답변',
