@@ -49,7 +49,7 @@ export async function followIdea(
   }
   const saved = await savedIdea(workspace, run);
   if (saved) {
-    print(`${paint.bold(`${saved.id}: ${oneLine(saved.title)}`)}\n  ${oneLine(saved.path)}\n  ${saved.flow}`);
+    print(`${paint.bold(`${saved.id}: ${oneLine(saved.title)}`)}\n  ${saved.flow}`);
     for (const hotspot of saved.hotspots) print(`  * ${oneLine(hotspot)}`);
   }
   return saved?.project === undefined

@@ -24,7 +24,8 @@ describe('an idea', () => {
     expect(callsOf(box).map(({ role }) => role)).toEqual(['framer']);
 
     const printed = await box.kickoff('answer', run, `Totals | match\n## ${box.env.HOME}/ledger, password=hunter22`);
-    expect(printed).toContain(`BS-001: Invoice export\n  ${FIRST}\n  Pick a year → Any invoices?`);
+    expect(printed).toContain('BS-001: Invoice export\n  Pick a year → Any invoices?');
+    expect(printed).toContain(`${FIRST}\n  BS-001  ● idea  →  ○ plan`);
     const text = box.read(FIRST);
     expect(headings(text)).toEqual([
       ...['Original Idea', 'Clarification Ledger', 'Question Audit', 'Outcome Lock', 'Visual Brief'],

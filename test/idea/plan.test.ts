@@ -16,10 +16,11 @@ const FOREIGN = `# BS-007 · Night mode
 |---|---|---|---|---|
 | \`answered\` | goal | - | high | Keep \`__init__.py\` and src/**/*.ts readable |
 | assumed | scope_boundary | Rework | 5/10 | No custom themes |
-| likely | constraints | | | Works offline |
+| likely | constraints | | | Works offline, in \`day|night\` mode |
 
 ## Outcome Lock
 - Mandatory requirements: Contrast of 7:1
+  - goal: Older words
 - Accepted assumptions: No custom themes
 
 ## Evolution Ideas
@@ -46,6 +47,8 @@ describe('the hand-off', () => {
     expect((await onlyRun(box)).detail).toBe('BS-001  ● idea  →  ● plan  →  ○ go  →  ○ sync  (export)');
 
     await box.kickoff('cancel', 'export');
+    box.git('rm', '-rq', 'memory/events/archive');
+    box.git('commit', '-qm', 'Empty the archive');
     await box.kickoff('run', '--once');
     expect(await onlyRun(box)).toMatchObject({
       detail: expect.stringContaining('○ plan'),
@@ -84,7 +87,9 @@ describe('the hand-off', () => {
     expect(sectionOf(request, 'Risks').match(/^- .*/gm)).toEqual([
       '- scope_boundary: No custom themes (if wrong: Rework)',
     ]);
-    expect(sectionOf(request, 'Open questions')).toContain('constraints: Works offline');
+    expect(sectionOf(request, 'Open questions')).toContain(
+      'constraints: Works offline, in `day|night` mode\n- Outcome Lock: goal: Older words',
+    );
     expect(sectionOf(request, 'Recommended')).toContain('Follow the system setting in ~/notes.');
     expect(request).not.toContain('weather');
     const head = box.head();
@@ -97,9 +102,11 @@ describe('the hand-off', () => {
     box.drop({ 'memory/events/bs-007.done': 'Looks good.' });
     await box.kickoff('run', '--once');
     expect((await box.status()).problems).toMatchObject([{ code: 'unknown_idea', path: 'memory/events/bs-007.done' }]);
-    box.drop({ '.autopus/brainstorms/BS-007.md': '# BS-007: 야간 모드\n\n## 추천 방향\n시스템 설정을 따른다\n' });
+    box.drop({ '.autopus/brainstorms/BS-007.md': '# BS-007: 야간 모드\n\n## 생각\n시스템 설정을 따른다\n' });
     await box.kickoff('run', '--once');
-    expect(box.read('memory/kickoff/bs-007-야간-모드/request.md')).toContain('Clarification Ledger가 없으므로');
+    expect(box.read('memory/kickoff/bs-007-야간-모드/request.md')).toMatch(
+      /Clarification Ledger가 없으므로[\s\S]*- 시스템 설정을 따른다/,
+    );
     expect(box.git('ls-files', 'memory/events/bs-007.done')).not.toBe('');
     fs.rmSync(box.path('memory/kickoff/bs-007-야간-모드'), { recursive: true });
     box.git('commit', '-qam', 'Drop it');

@@ -33,5 +33,7 @@ export async function accept(marker: Event, view: IdeaView): Promise<Decision> {
   const { handOff } = await import('./hand-off.js');
   const result = await handOff({ idea: marker.name, ...body.fields }, marker.path, view);
   if (isProblem(result)) return { problems: [result] };
-  return result.request ? change('hand the brainstorm to a kickoff', { op: 'write', ...result.request }) : repeated;
+  return result.request && !result.wasPlanned
+    ? change('hand the brainstorm to a kickoff', { op: 'write', ...result.request })
+    : repeated;
 }

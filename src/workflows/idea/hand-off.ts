@@ -25,6 +25,7 @@ export interface HandOff {
   readonly project: string;
   /** The task ID that the idea's request gave, if it gave one. */
   readonly ownTask: string | undefined;
+  readonly wasPlanned: boolean;
   /** The `.kickoff` request. There is none if the brainstorm has a kickoff already. */
   readonly request?: { readonly path: string; readonly text: string };
 }
@@ -43,8 +44,8 @@ export async function handOff(order: PlanOrder, source: string | null, view: Ide
   const reading = allRedacted(readBrainstorm(file?.text ?? ''), homeOf(view));
   const written = reading.run === undefined ? undefined : await readIdea(reading.run, view);
   const run = written?.brainstorm === id ? written : undefined;
-  const { project: planned, freeTask: task } = await progressOf(id, run?.task, view);
-  if (planned !== undefined) return { id, project: planned, ownTask: run?.task };
+  const { project: planned, wasPlanned, freeTask: task } = await progressOf(id, run?.task, view);
+  if (planned !== undefined) return { id, project: planned, ownTask: run?.task, wasPlanned };
 
   const { idea, outcome, direction } = reading.lists;
   const title = reading.title || idea[0] || outcome[0] || direction[0];
@@ -71,6 +72,8 @@ export async function handOff(order: PlanOrder, source: string | null, view: Ide
     assumed: reading.assumed.map(({ text, consequence }) =>
       inline(consequence ? `${text} (${ifWrong}: ${consequence})` : text),
     ),
+    risky:
+      reading.assumed.length + reading.lists.risks.length > 0 || /^(assumed|answered)$/.test(reading.wireframe ?? ''),
     wireframe: { [reading.wireframe ?? 'absent']: true, remark: inline(reading.remark ?? '') },
   });
   const providers = run?.providers?.filter((name) => view.providers.includes(name));
@@ -79,6 +82,7 @@ export async function handOff(order: PlanOrder, source: string | null, view: Ide
     id,
     project,
     ownTask: run?.task,
+    wasPlanned,
     request: { path: eventPath(id, 'kickoff'), text: withFrontMatter(flags, text) },
   };
 }

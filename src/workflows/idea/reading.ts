@@ -113,19 +113,31 @@ function placed({ field, status, decision }: LedgerRow): Entry[] {
   return list === 'non_goals' || list === 'review' ? [[list, `${decision} (assumed)`]] : [];
 }
 
-/** The lock's entries, less those that only repeat a row: the row's status decides where they go. */
-function lockEntries(blocks: readonly Block[], decisions: ReadonlySet<string>): Entry[] {
-  return blocks.flatMap(({ text, cells }) => {
+/**
+ * One entry of the Outcome Lock. Where it repeats a row, the row's status decides. Where it names a row and says
+ * something else, one of the two was edited, and that is for a person to settle.
+ */
+function lockEntry(list: List, entry: string, rows: readonly LedgerRow[]): Entry[] {
+  if (NOTHING.test(entry)) return [];
+  if (list === 'outcome') return [[list, entry]];
+  const [, field, text, mark] = /^(?:([a-z_]+): )?(.*?)(?: \((assumed|deferred)\))?$/.exec(entry) ?? [];
+  if (rows.some(({ decision }) => decision === text || decision === entry)) return [];
+  const conflicts = mark !== undefined || rows.some((row) => row.field === field);
+  return [conflicts ? ['questions', `Outcome Lock: ${entry}`] : [list, entry]];
+}
+
+function lockEntries(blocks: readonly Block[], rows: readonly LedgerRow[]): Entry[] {
+  return blocks.flatMap(({ text, cells }): Entry[] => {
     const [first = '', ...nested] = (cells?.join(': ') ?? text).split('\n').map(clean);
-    const [, label = '', rest = ''] = /^([^:：]{1,60})[:：](.*)$/.exec(first) ?? ['', '', first];
+    const [, label = '', rest = ''] = /^([^:：]{1,60})[:：](.*)$/.exec(first) ?? [];
     const list = LOCK.find(([pattern]) => pattern.test(label))?.[1];
-    if (!list) return [['notes', clean(text)]] as Entry[];
-    return [rest.trim(), ...nested].flatMap((entry): Entry[] => {
-      const bare = entry.replace(/^[a-z_]+: /, '').replace(/ \((assumed|deferred)\)$/, '');
-      const repeats = list !== 'outcome' && (decisions.has(bare) || decisions.has(entry));
-      return repeats || NOTHING.test(entry) ? [] : [[list, entry]];
-    });
+    return list ? [rest.trim(), ...nested].flatMap((entry) => lockEntry(list, entry, rows)) : [['notes', clean(text)]];
   });
+}
+
+/** People write `a|b` in a cell without escaping the bar, which would shift every later column. */
+function withBarsEscaped(text: string): string {
+  return text.replace(/^\|.*/gm, (row) => row.replace(/`[^`]*`/g, (span) => span.replace(/(?<![\\ ])\|(?! )/g, '\\|')));
 }
 
 function linesOf(sections: readonly Section[]): string[] {
@@ -136,7 +148,7 @@ function linesOf(sections: readonly Section[]): string[] {
 }
 
 export function readBrainstorm(text: string): Reading {
-  const { head, sections, raw } = partsOf(text);
+  const { head, sections, raw } = partsOf(withBarsEscaped(text));
   const own = sections.filter((section) => !raw.has(section));
   const under = (pattern: RegExp): Section[] => {
     const found = own.find(({ title }) => pattern.test(title));
@@ -151,7 +163,7 @@ export function readBrainstorm(text: string): Reading {
   const direction = linesOf(under(/추천|권장|recommend/i));
   const entries: Entry[] = [
     ...rows.flatMap(placed),
-    ...lockEntries(blocks(/outcome lock/i), new Set(rows.map(({ decision }) => decision))),
+    ...lockEntries(blocks(/outcome lock/i), rows),
     ...own
       .filter(({ title }) => /가정|리스크|assumption|risk/i.test(title) && !/overlay/i.test(title))
       .flatMap((section) => section.blocks)
@@ -168,6 +180,11 @@ export function readBrainstorm(text: string): Reading {
         (row): Entry => ['ranked', `${cellOf(row, /^(idea|아이디어)/i)} (ICE ${cellOf(row, /^(score|ICE|점수)/i)})`],
       ),
   ];
+  // A file without one section that we know is all notes.
+  if (rows.length === 0 && entries.every(([to]) => to === 'idea')) {
+    const rest = own.filter((section) => section !== original).flatMap((section) => section.blocks);
+    for (const block of rest) entries.push(['notes', clean(block.text)]);
+  }
   const list = (name: List): string[] => {
     const all = [...new Set(entries.flatMap(([to, entry]) => (to === name && entry ? entry : [])))];
     return all.length > MOST_ENTRIES ? [...all.slice(0, MOST_ENTRIES), `… (+${all.length - MOST_ENTRIES})`] : all;
