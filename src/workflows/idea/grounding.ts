@@ -30,7 +30,7 @@ const LEAST_QUOTE_BYTES = 10;
 /** What a line of the request such as "Done when: …" says of a row. */
 function stated(field: Field, request: string): string | undefined {
   const line = new RegExp(`^[ \\t*_+-]{0,8}(?:${LABELS[field]})[* ]{0,3}[:：][* \\t]{0,8}(\\S.*)$`, 'im');
-  return line.exec(request)?.[1];
+  return line.exec(request.replaceAll('\u00a0', ' '))?.[1];
 }
 
 function wording(text: string): string {
