@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { emptySandbox } from '../support/fixtures.js';
 import { documents, markers, meeting, request } from '../support/papers.js';
 import { until } from '../support/sandbox.js';
-import { age, OPEN, OTHER, reportsOf, watched } from './panel.js';
+import { age, OPEN, OTHER, panel, reportsOf, watched } from './panel.js';
 
 const NOTE = 'memory/research/orders.md';
 
@@ -77,4 +78,23 @@ test('a damaged ledger stops reviews, and is neither reset nor overwritten', asy
   box.drop({ 'memory/specs/review-ledger.json': '{"version": 1, "rec', [NOTE]: OPEN });
   expect((await box.try('run', '--once')).stderr).toContain('review-ledger.json');
   expect([box.read('memory/specs/review-ledger.json'), calls]).toEqual(['{"version": 1, "rec', []]);
+});
+
+test('two daemons on one remote take one baseline and pay for one review', async () => {
+  const { box, calls } = await panel({ git: { remote: 'origin', pollSeconds: 1 } });
+  const origin = `${box.base}/origin.git`;
+  box.git('clone', '-q', '--bare', '.', origin);
+  box.git('remote', 'add', 'origin', origin);
+  const [other, author] = [emptySandbox(origin), emptySandbox(origin)];
+  await other.kickoff('trust', '--yes');
+  await Promise.all([box.daemon(), other.daemon()]);
+  const pushed = (): string => box.git('-C', origin, 'log', '--format=%s');
+  await until(() => pushed().includes('need no review'));
+  author.git('pull', '-q');
+  author.write(NOTE, OPEN);
+  author.git('add', '.');
+  author.git('commit', '-qm', 'Add a note');
+  author.git('push', '-q');
+  await until(() => [box, other].every((host) => reportsOf(host).length === 1));
+  expect([pushed().match(/need no review|announce a review|record the review/g)?.length, calls.length]).toEqual([3, 7]);
 });
