@@ -1,6 +1,7 @@
 // Bundles the command, the library and the page into dist/, and writes the configuration's JSON Schema beside them.
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { buildCommand } from './build-command.mjs';
 import { buildPage } from './build-page.mjs';
 
 /** Loaded on every start or commit, where resolving hundreds of small modules would be most of the time. */
@@ -11,9 +12,9 @@ const manifest = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 fs.rmSync('dist', { recursive: true, force: true });
-const pageInputs = buildPage();
+const others = Promise.all([buildPage(), buildCommand()]);
 const { metafile } = await build({
-  entryPoints: { kickoff: 'src/cli/kickoff.ts', index: 'src/index.ts' },
+  entryPoints: ['src/index.ts'],
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -31,10 +32,10 @@ const { metafile } = await build({
   metafile: true,
   logLevel: 'warning',
 });
-fs.chmodSync('dist/kickoff.js', 0o755);
+
 
 const folders = new Set(
-  [...Object.keys(metafile.inputs), ...(await pageInputs)].flatMap(
+  [...Object.keys(metafile.inputs), ...(await others).flat()].flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   ),
 );

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Notice } from '../core/action.js';
 import { commandSchema } from '../core/settings.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { commonSettings } from '../core/settings.js';
 import { providerSettings } from '../providers/schema.js';
 import { gitSettings } from '../repo/settings.js';

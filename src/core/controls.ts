@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTROLS, type ControlKind, type Event } from './events.js';
 import { isProblem, type Problem } from './problem.js';
 import { readBody } from './request.js';

@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { createScanner, type ParseError, parse as parseLoosely, printParseErrorCode } from 'jsonc-parser';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from './limits.js';
 import { isProblem, messageOf, type Problem, problem } from './problem.js';
 

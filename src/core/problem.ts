@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** An expected failure, as a value. An exception is a bug. */
 export interface Problem {

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseYaml } from './data.js';
 import type { Event } from './events.js';
 import { splitFrontMatter } from './front-matter.js';

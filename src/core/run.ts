@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Change, Edit, Job, JobState } from './action.js';
 import { type Control, readControls } from './controls.js';
 import { conform, parseJson, toJson } from './data.js';

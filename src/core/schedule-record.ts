@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Change, Edit } from './action.js';
 import { conform, parseJson, toJson } from './data.js';
 import { LIMITS } from './limits.js';

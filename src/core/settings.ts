@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The configuration that every workflow reads. Each adds its own section beside these. */
 export const commonSettings = {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Debate } from './setup.js';
 import { keyIf, listOf, oneFor, prose } from './shape.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Speaker } from '../core/speaker.js';
 import { aliasAt, type Blind, shuffled, withSeats } from './blinding.js';
 import type { Claim } from './claims.js';

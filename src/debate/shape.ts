@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /**
  * Building blocks of answers. The bound in the JSON Schema makes a grammar-constrained model stop; validation is

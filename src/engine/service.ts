@@ -69,7 +69,7 @@ function serviceOf(root: string): Service {
     KICKOFF_HOME: resolve(userFolder()),
     ...Object.fromEntries(Object.entries(env).filter(([key, value]) => value && PASSED.test(key))),
   }) as [string, string][];
-  const daemon = [packagePath('dist/kickoff.js'), '-C', root, 'run'];
+  const daemon = [packagePath('dist/kickoff.cjs'), '-C', root, 'run'];
   return { name, root, variables, command: [nodeProgram(), `--env-file=${secretsFileOf(name)}`, ...daemon] };
 }
 

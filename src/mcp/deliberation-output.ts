@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { problemSchema } from '../core/problem.js';
 import { STATUSES } from '../engine/deliberation/standing.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import { isProblem, type Problem } from '../core/problem.js';
 import { advance, askForSynthesis } from '../engine/deliberation/advance.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isProblem, type Problem, problem, problemSchema } from '../core/problem.js';
 import { answerRequest, findProject, kickoffRequest, markerRequest, runRequest } from '../engine/requests.js';
 import { findReport, nameOf, readStatus, type Status } from '../engine/status.js';

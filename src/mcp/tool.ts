@@ -1,5 +1,5 @@
 import type { CallToolResult, McpServer, ServerContext } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../core/escape.js';
 import { describeProblem, isProblem, messageOf, type Problem, problem, problemSchema } from '../core/problem.js';
 import type { Listener } from '../engine/activity.js';

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import { commandSchema } from '../core/settings.js';
 import type { Turn } from '../core/speaker.js';

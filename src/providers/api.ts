@@ -1,5 +1,5 @@
 import type { OpenAICompatibleProvider } from '@ai-sdk/openai-compatible';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../core/problem.js';
 import type { Turn } from '../core/speaker.js';
 import { type Driver, type Outcome, type Place, type Setback, sharedSettings } from './driver.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { boundedFetch } from './http.js';
 import { GOOGLE_KEYS } from './kinds/google.js';
 import type { Environment } from './process.js';

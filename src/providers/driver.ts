@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../core/problem.js';
 import type { Failure, Turn, Usage } from '../core/speaker.js';
 import type { Environment } from './process.js';

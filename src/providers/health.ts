@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { failureSchema } from './journal.js';
 import { digest, listRecords, readRecord, writeRecord } from './records.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Failure, FailureClass, Reply, Turn } from '../core/speaker.js';
 import { digest, readRecord, writeRecord } from './records.js';
 

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Spend, Usage } from '../core/speaker.js';
 import { usageSchema } from './journal.js';
 import { decodeRecord, encodeRecord } from './records.js';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { pathToFileURL } from 'node:url';
+import { importPeer } from './peer.js';
 import { oneLine } from '../core/escape.js';
 import { MIB } from '../core/limits.js';
 import type { Turn, Usage } from '../core/speaker.js';
@@ -82,7 +82,7 @@ function progressBar(model: string): (status: { totalSize: number; downloadedSiz
 
 /** Downloads the model if need be, resuming a broken-off download, and loads it. */
 export async function loadModel(libraryPath: string, model: string, signal: AbortSignal): Promise<LoadedModel> {
-  const library: Library = await import(pathToFileURL(libraryPath).href);
+  const library = await importPeer<Library>(libraryPath);
   const download = { cli: false, deleteTempFileOnCancel: false, onProgress: progressBar(model.replace(/^.*\//, '')) };
   const modelPath = await library.resolveModelFile(model, { ...download, signal });
   // Standard output is for results, and a daemon must not start compiling llama.cpp.

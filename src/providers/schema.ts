@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Driver, Kind, Place } from './driver.js';
 import * as kinds from './kinds/index.js';
 

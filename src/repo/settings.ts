@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const refName = z.string().regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/, 'expected a name, such as origin or main');
 

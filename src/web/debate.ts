@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson } from '../core/data.js';
 import { isProblem, type Problem, problemSchema } from '../core/problem.js';
 

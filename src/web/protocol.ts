@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../core/problem.js';
 import type { Gate, Report, ScheduleReport } from '../core/report.js';
 import type { Spend } from '../core/speaker.js';

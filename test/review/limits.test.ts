@@ -33,6 +33,7 @@ test("advice goes into the next phase's prompts, and the templates for people se
   await box.kickoff('run', '--once');
   await box.kickoff('done', 'orders', '0');
   expect(calls[7]?.prompt).toMatch(/Advice from reviews[\s\S]*boring option/);
+  expect(box.read('memory/kickoff/orders/brief.md')).toContain('boring option');
   await box.kickoff('run', '--once');
   const checklist = 'memory/plans/orders/checklist.md';
   box.drop({ [checklist]: box.read(checklist).replace('[TODO]', 'Create the table.') });

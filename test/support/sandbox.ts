@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import type { ProjectReport, Status } from '../../src/index.js';
 
 export const PACKAGE = resolve(import.meta.dirname, '../..');
-export const COMMAND = join(PACKAGE, 'dist/kickoff.js');
+export const COMMAND = join(PACKAGE, 'dist/kickoff.cjs');
 
 /** All that a sandbox's PATH offers beside node, so that no model client on this machine can be found. */
 const PROGRAMS = [

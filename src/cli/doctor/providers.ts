@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { distrust } from '../../config/load.js';
 import { type Problem, problem } from '../../core/problem.js';
 import { Interrupted, type Speaker } from '../../core/speaker.js';

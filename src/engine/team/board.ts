@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson } from '../../core/data.js';
 import { digest } from '../../core/names.js';
 import { isProblem, type Problem } from '../../core/problem.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { apiDriver, apiSettings } from '../api.js';
 import { defineKind } from '../driver.js';
 

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../../core/problem.js';
 import { sketch } from '../../debate/shape.js';
 import { defineKind, sharedSettings } from '../driver.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentDriver, agentSettings } from '../agent.js';
 import { defineKind } from '../driver.js';
 import { refused, retriedAlready } from '../setbacks.js';

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentDriver, agentSettings, type Session } from '../agent.js';
 import { defineKind } from '../driver.js';
 import { refused } from '../setbacks.js';

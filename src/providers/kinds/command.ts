@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { commandSchema } from '../../core/settings.js';
 import { defineKind, type Outcome, sharedSettings } from '../driver.js';
 import { resolveCommand, runProcess } from '../process.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentDriver, agentSettings } from '../agent.js';
 import { defineKind } from '../driver.js';
 import { removeScratch } from '../programs.js';

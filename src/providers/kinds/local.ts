@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../core/problem.js';
 import { defineKind, type Setback, sharedSettings } from '../driver.js';
 import { familyOf } from '../family.js';

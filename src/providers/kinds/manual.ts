@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineKind, sharedSettings } from '../driver.js';
 import { setback } from '../setbacks.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { apiDriver, apiSettings, baseUrlSchema } from '../api.js';
 import { defineKind } from '../driver.js';
 import { familyOf } from '../family.js';

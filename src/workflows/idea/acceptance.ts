@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Edit } from '../../core/action.js';
 import { type Event, eventPath } from '../../core/events.js';
 import { ARCHIVE, baseName } from '../../core/paths.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../core/escape.js';
 import { isProblem, type Problem } from '../../core/problem.js';
 import type { Speaker } from '../../core/speaker.js';

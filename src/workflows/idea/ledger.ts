@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The rows of the Clarification Ledger, in their order. */
 export const FIELDS = ['goal', 'scope_boundary', 'constraints', 'done_evidence', 'brownfield_impact'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson } from '../../core/data.js';
 import { projectPaths } from '../../core/paths.js';
 import { isProblem } from '../../core/problem.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CommonSettings } from '../../core/settings.js';
 import type { View } from '../../core/view.js';
 

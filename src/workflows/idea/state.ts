@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { problemSchema } from '../../core/problem.js';
 import { runSchema } from '../../core/run.js';
 import { STRATEGIES } from '../../debate/setup.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson, toJson } from '../../core/data.js';
 import type { Event } from '../../core/events.js';
 import { LIMITS } from '../../core/limits.js';

@@ -22,7 +22,7 @@ export function factsOf({ name }: Project, state: State): object {
 }
 
 /** `brief.md`: everything that a person or an agent needs to take up the current phase in a fresh context. */
-export function brief(project: Project, state: State, location?: string): Edit {
+export function brief(project: Project, state: State, location?: string, advice?: string): Edit {
   const phase = positionOf(state);
   const work = phase <= 2 ? (phase as WorkPhase) : undefined;
   const note = phase === 4 ? undefined : state.phases[phase].note;
@@ -32,6 +32,8 @@ export function brief(project: Project, state: State, location?: string): Edit {
     [`phase${phase}`]: true,
     inputs: outputsOf(state).map(inline),
     state: projectPaths.state(project.name),
+    advice: advice && quoted(advice.slice(0, 20_000)),
+    advicePath: projectPaths.advice(project.name),
     note: note && quoted(note),
     auto: work !== undefined && isAuto(project, work),
     work: work !== undefined,

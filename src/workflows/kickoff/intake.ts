@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Edit } from '../../core/action.js';
 import { oneLine } from '../../core/escape.js';
 import { eventOf } from '../../core/events.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../core/limits.js';
 import type { ScheduleSettings } from '../../core/schedule.js';
 import { type CommonSettings, commandSchema } from '../../core/settings.js';

@@ -2,6 +2,8 @@ import type { Edit } from '../../core/action.js';
 import { inline, oneLine } from '../../core/escape.js';
 import { withFrontMatter } from '../../core/front-matter.js';
 import { dateOf, digest } from '../../core/names.js';
+import { projectPaths } from '../../core/paths.js';
+import { isProblem } from '../../core/problem.js';
 import { brief, factsOf, outputsOf } from './brief.js';
 import { DOCUMENT_FILES } from './documents.js';
 import { type MeetingRecord, TODO } from './meeting-record.js';
@@ -15,6 +17,7 @@ export interface Start {
   /** The paths of the output at which nothing is. */
   readonly vacant: readonly string[];
   readonly meeting?: MeetingRecord;
+  readonly advice?: string;
 }
 
 export async function observeStart(project: Project, view: KickoffView): Promise<Start> {
@@ -26,9 +29,11 @@ export async function observeStart(project: Project, view: KickoffView): Promise
   const vacant = wantsTemplates
     ? output.problems.flatMap(({ code, path }) => (code === 'missing_output' && path ? [path] : []))
     : [];
+  const advice = await view.read(projectPaths.advice(project.name));
   return {
     phase,
     output,
+    advice: isProblem(advice) ? undefined : advice?.text,
     vacant,
     meeting: phase === 2 && vacant.length > 0 ? await readMeetingRecord(project, view) : undefined,
   };
@@ -54,7 +59,7 @@ function template(project: Project, phase: WorkPhase, path: string, meeting: Mee
 }
 
 /** Opens the next phase: its brief and, for people, templates where no file is yet. */
-export function decideStart(project: Project, { phase, output, vacant, meeting }: Start): Outcome {
+export function decideStart(project: Project, { phase, output, vacant, meeting, advice }: Start): Outcome {
   const written = vacant.map((path) => ({ path, text: template(project, phase as WorkPhase, path, meeting) }));
   const before = project.state.phases[phase];
   const state = withPhase(project.state, phase, {
@@ -68,6 +73,9 @@ export function decideStart(project: Project, { phase, output, vacant, meeting }
     summary: `start ${PHASE_NAMES[phase]}`,
     phase,
     trigger: 'sequence',
-    edits: [...written.map((file): Edit => ({ op: 'write', ...file })), brief(project, state, output?.location)],
+    edits: [
+      ...written.map((file): Edit => ({ op: 'write', ...file })),
+      brief(project, state, output?.location, advice),
+    ],
   });
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson, toJson } from '../../core/data.js';
 import { digest, isName } from '../../core/names.js';
 import { isProblem, type Problem, problemSchema } from '../../core/problem.js';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Change, Edit, Job, JobState } from '../../core/action.js';
 import { eventPath } from '../../core/events.js';
 import { dateOf, digest, slug } from '../../core/names.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../core/escape.js';
 import { eventOf } from '../../core/events.js';
 import { languageOf } from '../../core/language.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Edit } from '../../core/action.js';
 import { toJson } from '../../core/data.js';
 import { isName } from '../../core/names.js';

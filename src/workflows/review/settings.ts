@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../core/escape.js';
 import { LIMITS } from '../../core/limits.js';
 import { CONFIG_FILE } from '../../core/paths.js';

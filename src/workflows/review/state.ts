@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conform, parseJson } from '../../core/data.js';
 import { LIMITS } from '../../core/limits.js';
 import { runPaths } from '../../core/paths.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Job } from '../../core/action.js';
 import { runPaths } from '../../core/paths.js';
 import { isProblem } from '../../core/problem.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keyIf, listOf, oneFor, prose } from '../../../debate/shape.js';
 import type { PartName } from './parts.js';
 import type { Survey } from './survey.js';

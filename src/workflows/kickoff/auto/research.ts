@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../../core/escape.js';
 import { repositoryPath } from '../../../core/names.js';
 import { isProblem, type Problem } from '../../../core/problem.js';
