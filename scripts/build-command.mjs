@@ -22,6 +22,8 @@ const COMMON = {
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
+  // Node prints the whole line of an uncaught error.
+  lineLimit: 400,
   define: { 'import.meta.url': '__url' },
   external: ['node-llama-cpp', 'playwright-core'],
   metafile: true,
@@ -38,10 +40,14 @@ function routing(bundleOf, load) {
     name: 'routing',
     setup(bundler) {
       bundler.onResolve({ filter: /\/peer\.js$/ }, () => ({ path: './peer.cjs', external: true }));
+      // gray-matter's YAML engine, which is never used, would bring a JavaScript parser with it.
+      bundler.onLoad({ filter: /[\\/]esprima\.js$/ }, () => ({ contents: '' }));
       bundler.onResolve({ filter: /./, namespace: 'file' }, (asked) => {
         const bundle = !asked.importer.includes('node_modules') && bundleOf(asked);
         if (!bundle) return undefined;
-        const name = asked.path.startsWith('.') ? `./${relative('.', resolve(asked.resolveDir, asked.path))}` : asked.path;
+        const name = asked.path.startsWith('.')
+          ? `./${relative('.', resolve(asked.resolveDir, asked.path))}`
+          : asked.path;
         (members[bundle] ??= new Set()).add(name);
         return { path: name.replaceAll('\\', '/'), namespace: 'routed', pluginData: bundle };
       });

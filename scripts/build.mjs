@@ -33,7 +33,6 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
-
 const folders = new Set(
   [...Object.keys(metafile.inputs), ...(await others).flat()].flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],

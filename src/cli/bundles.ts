@@ -8,8 +8,6 @@ type Bundle = Record<string, () => unknown>;
 
 const bundles = new Map<string, Bundle>();
 
-
-
 /**
  * A module of the built command. Compiling would be most of a short command's time, so the build stores each bundle
  * with its compiled code, and routes every import of one through here.
@@ -20,7 +18,10 @@ export function load(bundle: string, name: string): unknown {
     const file = packagePath('dist/cli', `${bundle}.cjs`);
     const module = { exports: {} };
     // V8 checks the cache, and compiles the source instead if another version of Node made it.
-    const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData: readFileSync(`${file}.cache`) });
+    const script = new Script(readFileSync(file, 'utf8'), {
+      filename: file,
+      cachedData: readFileSync(`${file}.cache`),
+    });
     script.runInThisContext()(module, createRequire(file), file, load);
     bundles.set(bundle, (modules = module.exports));
   }

@@ -2,11 +2,11 @@ import { constants } from 'node:os';
 import { oneLine } from '../core/escape.js';
 import { isProblem, messageOf, type Problem, problem } from '../core/problem.js';
 import { codeOf } from '../repo/files.js';
-import { GitFailure } from '../repo/git.js';
+
 import { printProblem } from './output.js';
 
 function asProblem(error: unknown): Problem {
-  if (!(error instanceof GitFailure) && !/^E[A-Z]+$/.test(codeOf(error) ?? '')) throw error;
+  if (!/^E[A-Z]+$/.test(codeOf(error) ?? '')) throw error;
   return problem(
     'system_error',
     null,

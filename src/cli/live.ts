@@ -1,7 +1,7 @@
 import { oneLine } from '../core/escape.js';
 import type { Spend } from '../core/speaker.js';
+import { describeSpend } from '../core/spend.js';
 import type { Activity } from '../engine/activity.js';
-import { describeSpend } from '../engine/message.js';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;

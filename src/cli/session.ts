@@ -1,9 +1,11 @@
 import { isProblem, type Problem } from '../core/problem.js';
-import { nameOf, readStatus, type Status } from '../engine/status.js';
+import { nameOf } from '../engine/reports.js';
+import { readStatus, type Status } from '../engine/status.js';
 import type { Submission, SubmitOptions } from '../engine/submit.js';
 import { Workspace } from '../engine/workspace.js';
 import type { Call, Handler } from './action.js';
 import { print, progress } from './output.js';
+import { renderStatus } from './status-view.js';
 
 /** A handler that works in the repository. */
 export function inWorkspace<Options>(
@@ -45,8 +47,7 @@ export async function carryOut(
     runs: status.runs.filter(isOwn),
     problems: [...general, ...refused],
   };
-  const { renderStatus } = await import('./status-view.js');
-  print(renderStatus(own, { brief: true }));
+  print(await renderStatus(own, { brief: true }));
   return refused.some(({ code }) => code !== 'ignored_file') || options.signal?.aborted ? 1 : exitStatus(own);
 }
 

@@ -1,7 +1,7 @@
-import stringWidth from 'string-width';
 import { oneLine, printable } from '../core/escape.js';
 import type { Activity, ProjectReport, Report, RunReport, ScheduleReport } from '../core/report.js';
-import { nameOf, type Status } from '../engine/status.js';
+import { nameOf } from '../engine/reports.js';
+import type { Status } from '../engine/status.js';
 import { paint, problemLines } from './output.js';
 
 interface Row {
@@ -42,11 +42,13 @@ const FINISHED_SHOWN = 5;
 
 const isOver = ({ state }: Report): boolean => state === 'done' || state === 'cancelled';
 
-function table(heads: readonly string[], rows: readonly Row[]): string[] {
+async function table(heads: readonly string[], rows: readonly Row[]): Promise<string[]> {
   if (rows.length === 0) return [];
   const all = [{ cells: heads, colours: heads.map(() => paint.dim) }, ...rows];
-  // The bar's circles are one column wide, and measuring them is most of the cost.
-  const widthOf = (cell = ''): number => stringWidth(cell.replace(/[●◐○]/g, 'o'));
+  // Loading the library takes longer than the rest of the table, and most tables have nothing for it to measure.
+  const isNarrow = (cell: string): boolean => !/[^ -~●◐○]/.test(cell);
+  const measure = all.every(({ cells }) => cells.every(isNarrow)) ? undefined : (await import('string-width')).default;
+  const widthOf = (cell = ''): number => (measure && !isNarrow(cell) ? measure(cell) : cell.length);
   const widths = heads.map((_, column) => all.reduce((most, { cells }) => Math.max(most, widthOf(cells[column])), 0));
   const line = ({ cells, colours }: Row): string =>
     cells
@@ -90,13 +92,13 @@ function rowOf(report: Report): Row {
   };
 }
 
-function reportTable(heads: readonly string[], reports: readonly Report[], all: boolean): string[] {
+async function reportTable(heads: readonly string[], reports: readonly Report[], all: boolean): Promise<string[]> {
   const rank = ({ state }: Report): number => ORDER.indexOf(state);
   const over = reports.filter((report) => isOver(report) && report.problems.length === 0);
   const hidden = new Set(all ? [] : over.slice(0, -FINISHED_SHOWN));
   const shown = reports.filter((report) => !hidden.has(report)).sort((a, b) => rank(a) - rank(b));
   const rest = hidden.size > 0 ? [paint.dim(`and ${hidden.size} more that are over: kickoff status --all`)] : [];
-  return [...table(heads, shown.map(rowOf)), ...rest];
+  return [...(await table(heads, shown.map(rowOf))), ...rest];
 }
 
 function scheduleRow({ name, cron, timezone, does, next_run }: ScheduleReport): Row {
@@ -105,7 +107,10 @@ function scheduleRow({ name, cron, timezone, does, next_run }: ScheduleReport): 
   return { cells: [name, cron, next, does].map((cell) => oneLine(cell, 80)), colours: [paint.bold] };
 }
 
-export function renderStatus(status: Status, { brief = false, all = false }: StatusOptions = {}): string {
+export async function renderStatus(
+  status: Status,
+  { brief = false, all = false }: StatusOptions = {},
+): Promise<string> {
   const { daemon, projects, runs, schedules, problems } = status;
   const running = daemon.running
     ? `The daemon is running on ${oneLine(daemon.branch ?? 'no branch')} (process ${daemon.pid}).`
@@ -117,9 +122,9 @@ export function renderStatus(status: Status, { brief = false, all = false }: Sta
       ? []
       : [`Everything is paused: ${daemon.paused}. Next: ${paint.cyan('kickoff resume')}`]),
     ...(isEmpty ? [`No projects yet. Next: ${paint.cyan('kickoff new "<topic>"')}`] : []),
-    ...reportTable(['PROJECT', 'PHASE', 'STATE', 'NEXT'], projects, all),
-    ...reportTable(['RUN', 'KIND', 'STATE', 'NEXT'], runs, all),
-    ...table(['SCHEDULE', 'CRON', 'NEXT RUN', 'DOES'], brief ? [] : schedules.map(scheduleRow)),
+    ...(await reportTable(['PROJECT', 'PHASE', 'STATE', 'NEXT'], projects, all)),
+    ...(await reportTable(['RUN', 'KIND', 'STATE', 'NEXT'], runs, all)),
+    ...(await table(['SCHEDULE', 'CRON', 'NEXT RUN', 'DOES'], brief ? [] : schedules.map(scheduleRow))),
     ...(problems.length > 0 ? ['', ...problems.flatMap((problem) => problemLines(problem))] : []),
   ]
     .join('\n')

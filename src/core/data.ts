@@ -1,8 +1,8 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { createScanner, type ParseError, parse as parseLoosely, printParseErrorCode } from 'jsonc-parser';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { LIMITS } from './limits.js';
+import { nearest } from './names.js';
 import { isProblem, messageOf, type Problem, problem } from './problem.js';
 
 /** A parsed file, and a way back from a value to its line. */
@@ -76,14 +76,6 @@ export function parseYaml(text: string, path: string, schema: 'core' | 'failsafe
   } catch (error) {
     return error instanceof RangeError ? tooDeep(path) : invalid(messageOf(error));
   }
-}
-
-/** The name that was probably meant, if one is near enough. */
-export function nearest(typed: string, names: readonly string[]): string | undefined {
-  if (names.length === 0 || typed.length > 200) return undefined;
-  const lower = names.map((name) => name.toLowerCase());
-  const best = closest(typed.toLowerCase(), lower);
-  return distance(typed.toLowerCase(), best) <= Math.max(2, best.length / 2) ? names[lower.indexOf(best)] : undefined;
 }
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {

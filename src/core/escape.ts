@@ -2,7 +2,7 @@
 
 /** One line, without control characters or direction overrides, cut to a length. For logs, subjects and terminals. */
 export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
-  const line = text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ').trim();
+  const line = (/[^ -~]| {2}/.test(text) ? text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ') : text).trim();
   return line.length <= length ? line : `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 

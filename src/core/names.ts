@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { posix } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
 import { type Problem, problem } from './problem.js';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]*$/u;
@@ -28,7 +29,7 @@ export function slug(text: string, length = 48): string {
 
 /** A short, stable, hexadecimal fingerprint. */
 export function digest(text: string, length = 12): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return hash('sha256', text).slice(0, length);
 }
 
 /** A path as someone typed it, made relative to the root; refused if it leaves the repository or enters `.git`. */
@@ -55,4 +56,12 @@ export function subjectOf(fileName: string): string {
 /** YYYY-MM-DD, by this machine's time zone. */
 export function dateOf(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** The name that was probably meant, if one is near enough. */
+export function nearest(typed: string, names: readonly string[]): string | undefined {
+  if (names.length === 0 || typed.length > 200) return undefined;
+  const lower = names.map((name) => name.toLowerCase());
+  const best = closest(typed.toLowerCase(), lower);
+  return distance(typed.toLowerCase(), best) <= Math.max(2, best.length / 2) ? names[lower.indexOf(best)] : undefined;
 }

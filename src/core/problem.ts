@@ -1,5 +1,3 @@
-import * as z from 'zod';
-
 /** An expected failure, as a value. An exception is a bug. */
 export interface Problem {
   /** Stable and snake_case: scripts match on it. */
@@ -11,14 +9,6 @@ export interface Problem {
   /** What a person should do about it. */
   readonly remedy: string;
 }
-
-/** A problem as a state file stores it. */
-export const problemSchema = z.object({
-  code: z.string(),
-  message: z.string(),
-  path: z.string().nullable(),
-  remedy: z.string(),
-});
 
 export function problem(code: string, path: string | null, message: string, remedy: string): Problem {
   return { code, message, path, remedy };

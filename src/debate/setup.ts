@@ -1,7 +1,7 @@
-import { nearest } from '../core/data.js';
 import { oneLine } from '../core/escape.js';
 import type { Language } from '../core/language.js';
 import { LIMITS } from '../core/limits.js';
+import { nearest } from '../core/names.js';
 import { CONFIG_FILE } from '../core/paths.js';
 import { type Problem, problem } from '../core/problem.js';
 import type { Speaker } from '../core/speaker.js';

@@ -59,6 +59,11 @@ export class Dependencies {
     for (const key of this.readers.get(dependency)?.keys ?? []) this.dirty.add(key);
   }
 
+  /** Every path that was read, with the stamp that it had. */
+  stamps(): [string, string][] {
+    return [...this.readers].flatMap(([path, { stamp }]) => (stamp === undefined ? [] : [[path, stamp]]));
+  }
+
   /** Makes up for lost notifications: compares paths, all or those in some folders, with how they were read. */
   scan(stampAt: (path: string) => string, within?: ReadonlySet<string>): void {
     for (const [path, { stamp }] of this.readers) {

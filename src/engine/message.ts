@@ -1,6 +1,6 @@
 import type { Change } from '../core/action.js';
 import { oneLine } from '../core/escape.js';
-import type { Spend, Usage } from '../core/speaker.js';
+import { describeSpend } from '../core/spend.js';
 import { EVERYTHING } from './pause.js';
 
 /** One transition, as a commit's trailers record it. They are for people to read: state never depends on them. */
@@ -14,16 +14,6 @@ export interface Trailers {
 }
 
 export const TRAILER_PREFIX = 'Kickoff-';
-
-/** What is known of a cost, in words. */
-export function costOf({ usd, inputTokens, outputTokens }: Usage): string[] {
-  const tokens = inputTokens + outputTokens;
-  return [...(tokens > 0 ? [`${tokens} tokens`] : []), ...(usd === null ? [] : [`$${usd.toFixed(4)}`])];
-}
-
-export function describeSpend(spend: Spend): string {
-  return [`${spend.calls} ${spend.calls === 1 ? 'call' : 'calls'}`, ...costOf(spend)].join(', ');
-}
 
 function trailersOf({ subject, summary, phase, trigger, actor = 'kickoffd', spend }: Change): string[] {
   const fields = {
@@ -44,7 +34,7 @@ export function commitMessage(changes: readonly Change[]): string {
   const summaries = [...new Set(changes.map(({ summary }) => summary))];
   const what = summaries.length > 3 ? `${summaries[0]}, …, ${summaries.at(-1)}` : summaries.join(', ');
   const [first] = subjects;
-  const who = subjects.size > 1 ? `(${subjects.size} projects)` : first === EVERYTHING ? '' : `(${first})`;
+  const who = subjects.size > 1 ? `(${first} and ${subjects.size - 1} more)` : first === EVERYTHING ? '' : `(${first})`;
   // Brackets would let a name such as "[skip ci]" steer a forge.
   const title = oneLine(`kickoff${who}: ${what}`, 120).replace(/[[\]]/g, '');
   return `${title}\n\n${changes.flatMap(trailersOf).join('\n').replace(/[[\]]/g, '')}\n`;

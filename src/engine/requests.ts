@@ -9,7 +9,8 @@ import type { ProjectReport, Report } from '../core/report.js';
 import { runId } from '../core/run.js';
 import { redoRefusal } from '../workflows/kickoff/control.js';
 import { headline, nameTaken, projectName } from '../workflows/kickoff/intake.js';
-import { findReport, nameOf, type Status } from './status.js';
+import { findReport, nameOf } from './reports.js';
+import type { Status } from './status.js';
 import type { Submission } from './submit.js';
 
 /** What each command drops, checked against the status first so that a mistake leaves no file behind. */

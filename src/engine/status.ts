@@ -2,8 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { problemsOf } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { Action } from '../core/action.js';
-import { nearest } from '../core/data.js';
-import { fold } from '../core/names.js';
 import { type Problem, problem } from '../core/problem.js';
 import type { ProjectReport, Report, RunReport, ScheduleReport } from '../core/report.js';
 import type { View } from '../core/view.js';
@@ -149,26 +147,6 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
 
 export async function readStatus(workspace: Workspace): Promise<Status> {
   return (await inspect(workspace)).status;
-}
-
-export function nameOf(report: Report): string {
-  return 'project' in report ? report.project : report.run;
-}
-
-/** The project or run with a name or task ID. */
-export function findReport({ projects, runs }: Status, name: string): Report | Problem {
-  const reports = [...projects, ...runs];
-  const found =
-    reports.find((report) => fold(nameOf(report)) === fold(name)) ??
-    projects.find(({ task_id }) => fold(task_id) === fold(name));
-  if (found) return found;
-  const meant = nearest(name, reports.map(nameOf));
-  return problem(
-    'unknown_project',
-    null,
-    `No project or run is named "${name}".`,
-    meant ? `Did you mean "${meant}"?` : '"kickoff status" lists them.',
-  );
 }
 
 /** `kickoff run --dry-run`: the changes that a pass would commit, then the jobs that it would start. */

@@ -3,6 +3,7 @@ import { distrust } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import type { Job } from '../core/action.js';
 import { digest } from '../core/names.js';
+import { costOf } from '../core/spend.js';
 import type { Tools } from '../core/workflow.js';
 import { isManual } from '../providers/attendance.js';
 import type { Panel, Providers } from '../providers/panel.js';
@@ -13,7 +14,6 @@ import { redact } from '../repo/secrets.js';
 import { openTemplates } from '../repo/templates.js';
 import { Worktree } from '../repo/worktree.js';
 import type { Happening } from './activity.js';
-import { costOf } from './message.js';
 import { overrideIn } from './tracked-view.js';
 import type { Workspace } from './workspace.js';
 

@@ -4,7 +4,7 @@ import { trustFile } from '../config/trust.js';
 import { approvalKeyFile } from '../config/user.js';
 import { CONFIG_FILE, IDENTITY_FILE } from '../core/paths.js';
 import { isProblem, type Problem } from '../core/problem.js';
-import { stampOf, statOf } from '../repo/files.js';
+import { stampOfFiles } from '../repo/files.js';
 import { Remote } from '../repo/remote.js';
 import { Repository } from '../repo/repository.js';
 import { Tree } from '../repo/tree.js';
@@ -31,11 +31,15 @@ export class Workspace {
     return isProblem(repository) ? repository : new Workspace(repository);
   }
 
-  private stampOfSetup(): string {
+  get setupFiles(): string[] {
     const scripts = this.setup ? Object.keys({ ...this.setup.trusted.scripts, ...this.setup.requested.scripts }) : [];
     const { repository } = this;
     const own = [CONFIG_FILE, IDENTITY_FILE, ...scripts].map((path) => repository.path(path));
-    return [...own, trustFile(repository.root), `${approvalKeyFile()}.pub`].map((file) => stampOf(statOf(file))).join();
+    return [...own, trustFile(repository.root), `${approvalKeyFile()}.pub`];
+  }
+
+  private stampOfSetup(): string {
+    return stampOfFiles(this.setupFiles);
   }
 
   /** What is shared with other hosts, if there is a `git.remote`. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { problemSchema } from '../core/problem.js';
+import { problemSchema } from '../core/problem-schema.js';
 import { STATUSES } from '../engine/deliberation/standing.js';
 
 /** What the deliberation tools answer with, as clients are told. */

@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import { isProblem, type Problem, problem, problemSchema } from '../core/problem.js';
+import { isProblem, type Problem, problem } from '../core/problem.js';
+import { problemSchema } from '../core/problem-schema.js';
+import { findReport, nameOf } from '../engine/reports.js';
 import { answerRequest, findProject, kickoffRequest, markerRequest, runRequest } from '../engine/requests.js';
-import { findReport, nameOf, readStatus, type Status } from '../engine/status.js';
+import { readStatus, type Status } from '../engine/status.js';
 import { type Submission, submit } from '../engine/submit.js';
 import { Workspace } from '../engine/workspace.js';
 import { type Call, defineTool, type Result, type Tool, waitSeconds } from './tool.js';

@@ -1,7 +1,8 @@
 import type { CallToolResult, McpServer, ServerContext } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { oneLine } from '../core/escape.js';
-import { describeProblem, isProblem, messageOf, type Problem, problem, problemSchema } from '../core/problem.js';
+import { describeProblem, isProblem, messageOf, type Problem, problem } from '../core/problem.js';
+import { problemSchema } from '../core/problem-schema.js';
 import type { Listener } from '../engine/activity.js';
 import { Workspace } from '../engine/workspace.js';
 import type { Errands } from './errands.js';

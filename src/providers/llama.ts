@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { importPeer } from './peer.js';
 import { oneLine } from '../core/escape.js';
 import { MIB } from '../core/limits.js';
 import type { Turn, Usage } from '../core/speaker.js';
+import { importPeer } from './peer.js';
 
 /** The part of node-llama-cpp that is used. It is an optional peer, so its own types may not be there. */
 interface Library {

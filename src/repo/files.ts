@@ -20,6 +20,10 @@ export function stampOf(stats: fs.Stats | undefined): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
 }
 
+export function stampOfFiles(paths: readonly string[]): string {
+  return paths.map((path) => stampOf(statOf(path))).join();
+}
+
 export function bytesAt(path: string): Buffer | undefined {
   if (!fs.existsSync(path)) return undefined;
   try {

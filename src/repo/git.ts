@@ -20,7 +20,10 @@ export interface GitResult {
 }
 
 /** A git command that had to succeed and did not: a full disk, a damaged repository, a missing signing key. */
-export class GitFailure extends Error {}
+class GitFailure extends Error {
+  /** Like those of the system's own errors, which commands report without a stack. */
+  readonly code = 'EGIT';
+}
 
 /** Set when kickoff is called from a hook; they would point our commands at the caller's index or folder. */
 const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|QUARANTINE_PATH|\w+_PATHSPECS)$/;

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { oneLine } from '../core/escape.js';
 import { type Problem, problem } from '../core/problem.js';
-import { bytesAt, stampOf, statOf } from './files.js';
+import { bytesAt, stampOfFiles } from './files.js';
 import { git, records, tryGit } from './git.js';
 
 export interface Head {
@@ -51,7 +51,7 @@ export class Repository {
   ) {
     this.stateDir = join(commonDir, 'kickoffd');
     this.localDir = join(gitDir, 'kickoffd');
-    this.settingsStamp = this.stampOfSettings();
+    this.settingsStamp = stampOfFiles(this.settingsFiles);
   }
 
   static async open(folder: string): Promise<Repository | Problem> {
@@ -97,19 +97,19 @@ export class Repository {
     return !/^(false|no|off|0|)$/i.test(this.setting(key) ?? '');
   }
 
-  private stampOfSettings(): string {
+  get settingsFiles(): string[] {
     const global = process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), '.gitconfig');
-    const files = [
-      join(this.commonDir, 'config'),
-      join(this.gitDir, 'config.worktree'),
-      global,
-      this.userFile('config'),
-    ];
-    return files.map((file) => stampOf(statOf(file))).join();
+    return [join(this.commonDir, 'config'), join(this.gitDir, 'config.worktree'), global, this.userFile('config')];
+  }
+
+  /** The files that change when HEAD or a branch moves. */
+  refFiles(branch: string | null): string[] {
+    const shared = [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'];
+    return [join(this.gitDir, 'HEAD'), ...shared.map((file) => join(this.commonDir, file))];
   }
 
   async refreshSettings(): Promise<void> {
-    const stamp = this.stampOfSettings();
+    const stamp = stampOfFiles(this.settingsFiles);
     if (stamp === this.settingsStamp) return;
     this.settingsStamp = stamp;
     this.settings = await readSettings(this.root);
@@ -117,11 +117,11 @@ export class Repository {
 
   /** The blob ID of bytes that git stores unconverted. */
   hash(bytes: Uint8Array): string {
-    return createHash(this.objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+    return hash(this.objectFormat, Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
   }
 
   get emptyTree(): string {
-    return createHash(this.objectFormat).update('tree 0\0').digest('hex');
+    return hash(this.objectFormat, 'tree 0\0');
   }
 
   async head(): Promise<Head> {

@@ -1,5 +1,4 @@
-import { join } from 'node:path';
-import { stampOf, statOf } from '../repo/files.js';
+import { stampOfFiles } from '../repo/files.js';
 import type { Repository } from '../repo/repository.js';
 
 export interface PulseListener {
@@ -20,14 +19,7 @@ export function startPulse(
   timing: { beatMs: number; scanMs: () => number },
   listener: PulseListener,
 ): () => void {
-  const { gitDir, commonDir } = repository;
-  const stampOfRefs = (): string =>
-    [
-      join(gitDir, 'HEAD'),
-      ...[`refs/heads/${branch()}`, 'packed-refs', 'reftable/tables.list'].map((file) => join(commonDir, file)),
-    ]
-      .map((file) => stampOf(statOf(file)))
-      .join();
+  const stampOfRefs = (): string => stampOfFiles(repository.refFiles(branch()));
   let refs = stampOfRefs();
   let lastBeat = Date.now();
   let lastScan = lastBeat;

@@ -8,7 +8,7 @@ import { LIMITS } from '../core/limits.js';
 import { folderOf, runPaths } from '../core/paths.js';
 import { isProblem, type Problem, problem } from '../core/problem.js';
 import { readLog } from '../engine/history.js';
-import { findReport, nameOf } from '../engine/status.js';
+import { findReport, nameOf } from '../engine/reports.js';
 import type { Workspace } from '../engine/workspace.js';
 import { readDebate } from './debate.js';
 import type { Desk } from './desk.js';

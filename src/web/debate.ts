@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { conform, parseJson } from '../core/data.js';
-import { isProblem, type Problem, problemSchema } from '../core/problem.js';
+import { isProblem, type Problem } from '../core/problem.js';
+import { problemSchema } from '../core/problem-schema.js';
 
 const names = z.array(z.string());
 const cost = { input_tokens: z.number(), output_tokens: z.number(), cost_usd: z.number().nullable() };

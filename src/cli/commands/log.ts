@@ -1,7 +1,8 @@
 import { oneLine } from '../../core/escape.js';
 import { isProblem } from '../../core/problem.js';
 import { readLog } from '../../engine/history.js';
-import { findReport, nameOf, readStatus } from '../../engine/status.js';
+import { findReport, nameOf } from '../../engine/reports.js';
+import { readStatus } from '../../engine/status.js';
 import { paint, print, printJson } from '../output.js';
 import { inWorkspace } from '../session.js';
 

@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import { isProblem, messageOf, type Problem } from '../../core/problem.js';
-import { findReport, readStatus, type Status } from '../../engine/status.js';
-import type { Workspace } from '../../engine/workspace.js';
-import { print, printJson, tell } from '../output.js';
-import { inWorkspace } from '../session.js';
-
-const HOME_AND_CLEAR = '\u001b[H\u001b[J';
+import type { Problem } from '../../core/problem.js';
+import { isProblem } from '../../core/problem.js';
+import { findReport } from '../../engine/reports.js';
+import type { Status } from '../../engine/status.js';
+import { recallStatus } from '../../engine/status-memo.js';
+import type { Handler } from '../action.js';
+import { print, printJson } from '../output.js';
+import { renderStatus } from '../status-view.js';
 
 function about(status: Status, name: string | undefined): Status | Problem {
   const report = name === undefined ? undefined : findReport(status, name);
@@ -14,37 +14,18 @@ function about(status: Status, name: string | undefined): Status | Problem {
   return { ...status, projects: projects.filter((one) => one === report), runs: runs.filter((one) => one === report) };
 }
 
-/** Shows the status again whenever it reads differently: in place on a terminal, one after another in a pipe. */
-async function watch(workspace: Workspace, render: (status: Status) => string, signal: AbortSignal): Promise<void> {
-  const { Monitor } = await import('../../web/monitor.js');
-  const monitor = new Monitor(workspace, (error) => tell(messageOf(error)));
-  const { isTTY } = process.stdout;
-  let shown = '';
-  const show = async (): Promise<void> => {
-    const text = render(await monitor.lastStatus());
-    if (text !== shown)
-      print(isTTY ? HOME_AND_CLEAR + text.split('\n', process.stdout.rows - 1 || undefined).join('\n') : text);
-    shown = text;
+export const status: Handler<{ json?: boolean; watch?: boolean; all?: boolean }> = async (call) => {
+  const { folder, args, options } = call;
+  const reading = (): Promise<typeof import('../status-reading.js')> => import('../status-reading.js');
+  const whole = recallStatus(folder) ?? (await (await reading()).readAfresh(folder));
+  const first = isProblem(whole) ? whole : about(whole, args[0]);
+  if (isProblem(first)) return first;
+  const render = async (latest: Status): Promise<string> => {
+    const part = about(latest, args[0]);
+    return options.json || isProblem(part) ? JSON.stringify(part) : renderStatus(part, options);
   };
-  await monitor.follow(() => void show(), signal);
-  if (!signal.aborted) await Promise.race([once(signal, 'abort'), once(process.stdout, 'error')]);
-  await monitor.close();
-}
-
-export const status = inWorkspace<{ json?: boolean; watch?: boolean; all?: boolean }>(
-  async (workspace, { args: [name], options, signal }) => {
-    const [first, view] = await Promise.all([
-      readStatus(workspace).then((whole) => about(whole, name)),
-      options.json ? undefined : import('../status-view.js'),
-    ]);
-    if (isProblem(first)) return first;
-    const render = (whole: Status): string => {
-      const part = about(whole, name);
-      return view && !isProblem(part) ? view.renderStatus(part, options) : JSON.stringify(part);
-    };
-    if (options.watch) await watch(workspace, render, signal);
-    else if (view) print(render(first));
-    else printJson(first);
-    return 0;
-  },
-);
+  if (options.watch) return (await reading()).watching(render)(call);
+  if (options.json) printJson(first);
+  else print(await render(first));
+  return 0;
+};

@@ -1,5 +1,6 @@
 import type { Change } from '../../core/action.js';
-import { type Problem, problem, problemSchema } from '../../core/problem.js';
+import { type Problem, problem } from '../../core/problem.js';
+import { problemSchema } from '../../core/problem-schema.js';
 import { blockRun, type RunOutcome, runChange } from '../../core/run.js';
 import { type Answer, saysNo, saysYes } from './answers.js';
 import type { Fallback, IdeaState } from './state.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { problemSchema } from '../../core/problem.js';
+import { problemSchema } from '../../core/problem-schema.js';
 import { runSchema } from '../../core/run.js';
 import { STRATEGIES } from '../../debate/setup.js';
 import { FIELDS, rowSchema } from './ledger.js';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { conform, parseJson, toJson } from '../../core/data.js';
 import { digest, isName } from '../../core/names.js';
-import { isProblem, type Problem, problemSchema } from '../../core/problem.js';
+import { isProblem, type Problem } from '../../core/problem.js';
+import { problemSchema } from '../../core/problem-schema.js';
 
 /** One of some words, in any case and with spaces or hyphens for underscores. */
 function word<const T extends string>(...words: [T, ...T[]]) {

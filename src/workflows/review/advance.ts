@@ -1,4 +1,5 @@
 import type { Edit, Job } from '../../core/action.js';
+import { oneLine } from '../../core/escape.js';
 import { isProblem, type Problem } from '../../core/problem.js';
 import { awaitJob, blockRun, type Run, type RunOutcome, runChange } from '../../core/run.js';
 import type { Spend } from '../../core/speaker.js';
@@ -8,6 +9,7 @@ import { recordEdits } from '../../debate/record.js';
 import { adviceEdits, reportEdit, resultOf } from './closing.js';
 import { readSubject } from './intake.js';
 import type { ReviewInput } from './job.js';
+import { enter, readLedger } from './ledger.js';
 import { completenessOf } from './policy.js';
 import { projectFacts, projectOf } from './project.js';
 import { type ReviewView, reviewOptions } from './settings.js';
@@ -42,6 +44,10 @@ async function record(run: Review, receipt: Receipt, spend: Spend, view: ReviewV
   const finished = { ...run.state, finished_at: view.now.toISOString(), result: resultOf(receipt, completeness) };
   const report = reportEdit(id, finished, receipt, view);
   const state: ReviewState = { ...finished, status: 'done', output: report.path };
+  // A run that came as a state file, as a deliberation does, was never opened here.
+  const ledger = await readLedger(view);
+  const entry = { run: id, at: state.created_at, topic: oneLine(state.topic, 1000), project: state.project };
+  if (!isProblem(ledger) && !ledger.recent.some((one) => one.run === id)) edits.push(enter(ledger, entry));
   return runChange(id, state, {
     summary: completeness === 'complete' ? 'record the review' : `record the review (${completeness})`,
     trigger: 'job',
