@@ -67,6 +67,12 @@ export class Ledger {
     return proposals.some(({ status }) => status === 'agreed') && proposals.every(calm);
   }
 
+  /** A small model copies IDs from its ballot into new claims, and would then agree on "C11". */
+  private isOnlyIds(text: string): boolean {
+    const words = text.match(/[\p{L}\p{N}]+/gu);
+    return words?.every((word) => this.claims.some(({ id }) => id === word)) ?? false;
+  }
+
   /** Enters one answer. Returns the IDs of the claims that it made, and of those on which it changed its vote. */
   enter({ seat, answer }: Speech, round: number): { raised: string[]; changed: string[] } {
     const made = [
@@ -74,7 +80,8 @@ export class Ledger {
       ...answer.risks.map((risk) => ({ kind: 'risk' as const, ...risk })),
       ...(answer.questions ?? []).map((text) => ({ kind: 'question' as const, text })),
     ];
-    const raised = new Set(made.map((claim) => this.raise(claim, seat, round)));
+    const said = made.filter(({ text }) => round === 1 || !this.isOnlyIds(text));
+    const raised = new Set(said.map((claim) => this.raise(claim, seat, round)));
     const changed: string[] = [];
     for (const claim of this.claims) {
       const vote = answer.votes?.[claim.id] ?? (raised.has(claim.id) ? 'agree' : undefined);

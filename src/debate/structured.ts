@@ -33,6 +33,8 @@ export type Answered<Value> = { readonly calls: readonly Call[] } & (
   | { readonly ok: false; readonly failure: Failure }
 );
 
+const BROKEN_OFF = 'It broke off before its end, and must be shorter.';
+
 type Hint = Omit<StructuredTurn<unknown>, 'materials' | 'task' | 'check'>;
 
 function turnOf(request: Hint): Omit<Turn, 'prompt'> {
@@ -57,7 +59,11 @@ function jsonIn(answer: string): string {
 }
 
 function read<Value>(answer: string, request: StructuredTurn<Value>): { value: Value } | { fault: string } {
-  const result = conform(parseJson(jsonIn(answer), ''), request.schema, '', 'invalid_answer');
+  const json = jsonIn(answer);
+  const parsed = parseJson(json, '');
+  if (isProblem(parsed) && json.startsWith('{') && !json.includes('}', json.lastIndexOf('"')))
+    return { fault: BROKEN_OFF };
+  const result = conform(parsed, request.schema, '', 'invalid_answer');
   const fault = isProblem(result) ? result.message : request.check?.(result.value);
   return isProblem(result) || fault ? { fault: oneLine(fault ?? '', 600) } : result;
 }
@@ -112,7 +118,9 @@ export async function askStructured<Value>(request: StructuredTurn<Value>): Prom
     ? failed(
         'invalid_answer',
         `${speaker.name} gave no usable answer${calls.length > 1 ? ', also when asked again' : ''}: ${rejected.fault}`,
-        'Try again, or use a model that can follow a JSON Schema.',
+        rejected.fault === BROKEN_OFF
+          ? `Raise providers.${speaker.name}.maxTokens, or give the model a larger context.`
+          : 'Try again, or use a model that can follow a JSON Schema.',
       )
     : failed(
         'prompt_too_long',

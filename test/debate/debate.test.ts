@@ -272,3 +272,19 @@ describe('strategies', () => {
     await fc.assert(property, { seed: 3, numRuns: 40 });
   });
 });
+
+describe('a small model', () => {
+  it('makes no claim by naming the IDs of others, though its answer stays on record', async () => {
+    const claims = ['C1', 'C2. C3.'].map((text) => ({ text, evidence: '' }));
+    const receipt = await run(trio((_, { role }) => (role === 'debater_r2' ? { claims } : undefined)));
+    expect(receipt.claims.map(({ text }) => text).sort()).toEqual(Object.values(IDEAS).sort());
+    expect(receipt.round_history[1]?.turns[0]?.answer?.claims).toEqual(claims);
+  });
+
+  it('is told that its answer broke off, and the remedy is more room', async () => {
+    const speakers = trio((name) => (name === 'alpha' ? '{"claims": [{"text": "a"}, {"text": "On and on' : undefined));
+    const { absent } = await run(speakers);
+    expect(speakers[0].turns[1]?.prompt).toContain('must be shorter');
+    expect(absent).toMatchObject([{ failure: { remedy: expect.stringContaining('providers.alpha.maxTokens') } }]);
+  });
+});

@@ -275,6 +275,7 @@ describe('a whole kickoff', () => {
     const { meeting, papers } = await kickoff(speaker, { language });
     const revised = await perform(2, [speaker], { language, meeting, current: papers, note: 'Shorter' });
     expect(check(revised, meeting)).toMatchObject({ team: 'dev1-team' });
+    expect(speaker.turns.at(-1)?.schema).toMatchObject({ properties: { tasks: { maxItems: 8 } } });
   });
 
   it('reads well with the sample speaker, which disagrees and labels its text', async () => {

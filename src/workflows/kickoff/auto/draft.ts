@@ -18,11 +18,18 @@ export function writtenParts(surveys: readonly Survey[]): Set<PartName | undefin
 /**
  * A first draft and a revision have one shape: entries to add to each section, and changes to passages by ID.
  * So nothing that stands in a document goes unless the answer names it. `Draft` is inferred from the return type.
+ * A brief one has half as many entries.
  */
-export function draftSchema(surveys: readonly Survey[], sources: readonly string[], teams: readonly string[]) {
+export function draftSchema(
+  surveys: readonly Survey[],
+  sources: readonly string[],
+  teams: readonly string[],
+  brief = false,
+) {
   const entries = surveys.flatMap((document) => document.entries);
   const written = writtenParts(surveys);
   const least = (part: PartName): number => (written.has(part) ? 0 : 1);
+  const section: typeof listOf = (item, fewest, most) => listOf(item, fewest, brief ? Math.ceil(most / 2) : most);
   const source = z.enum(sources);
   const ids = entries.slice(0, MOST_IDS).map(({ id }) => id);
   const blanks = surveys.flatMap(({ blanks }) => [...blanks.values()].flat()).slice(0, 100);
@@ -34,19 +41,19 @@ export function draftSchema(surveys: readonly Survey[], sources: readonly string
     ...keyIf(ids.length, 'edits', () => listOf(z.object({ passage: z.enum(ids), text: prose(800, 0), source }), 0, 20)),
     ...keyIf(blanks.length, 'todos', () => oneFor(blanks, prose(500))),
     ...keyIf(uncited.length, 'citations', () => oneFor(uncited, z.enum([...sources, NO_SOURCE]))),
-    goal: listOf(prose(600), least('goal'), 1),
-    scope: listOf(prose(300), least('scope'), 8),
-    non_goals: listOf(prose(300), 0, 6),
-    decisions: listOf(z.object({ text: prose(300), reason: prose(300, 0), source }), least('decisions'), 12),
-    acceptance: listOf(prose(300), least('acceptance'), 6),
-    risks: listOf(z.object({ risk: prose(300), response: prose(300) }), 0, 5),
-    open_items: listOf(prose(300), 0, 5),
+    goal: section(prose(600), least('goal'), 1),
+    scope: section(prose(300), least('scope'), 8),
+    non_goals: section(prose(300), 0, 6),
+    decisions: section(z.object({ text: prose(300), reason: prose(300, 0), source }), least('decisions'), 12),
+    acceptance: section(prose(300), least('acceptance'), 6),
+    risks: section(z.object({ risk: prose(300), response: prose(300) }), 0, 5),
+    open_items: section(prose(300), 0, 5),
     team: z.enum(teams),
-    delegation: listOf(prose(300), least('delegation'), 4),
-    background: listOf(prose(800), least('background'), 3),
-    constraints: listOf(z.object({ text: prose(300), source }), 0, 6),
-    alternatives: listOf(z.object({ option: prose(200), why_not: prose(300) }), 0, 4),
-    tasks: listOf(z.object({ text: prose(250), done_when: prose(250), source }), least('tasks'), 15),
+    delegation: section(prose(300), least('delegation'), 4),
+    background: section(prose(800), least('background'), 3),
+    constraints: section(z.object({ text: prose(300), source }), 0, 6),
+    alternatives: section(z.object({ option: prose(200), why_not: prose(300) }), 0, 4),
+    tasks: section(z.object({ text: prose(250), done_when: prose(250), source }), least('tasks'), 15),
     summary: prose(400),
   });
 }

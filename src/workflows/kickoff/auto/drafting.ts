@@ -17,6 +17,8 @@ import { teamsFor } from './team.js';
 
 const MOST_AGREEMENTS = 40;
 const MOST_FILES = 12;
+/** A model that takes less has no room left for a draft of full length. */
+const SMALL_PROMPT_BYTES = 32_000;
 
 /** Everything that a decision may cite, each in a form that resolves. A correction is on record in the notes. */
 function citableSources({ research, meeting, note, targets, word }: Commission, sources: Sources): string[] {
@@ -72,7 +74,12 @@ export async function draftDocuments(commission: Commission): Promise<Delivery |
   const schemaFor = (promptBytes: number): ReturnType<typeof draftSchema> => {
     const offered = firstWithin(citable, Math.min(3000, promptBytes / 80));
     const whole = citable.filter((source) => source === record.path || source === targets[NOTES]);
-    return draftSchema(surveys, [...new Set([...offered, ...whole, ...citable.slice(0, 1)])], teams);
+    return draftSchema(
+      surveys,
+      [...new Set([...offered, ...whole, ...citable.slice(0, 1)])],
+      teams,
+      promptBytes < SMALL_PROMPT_BYTES,
+    );
   };
   const standing = surveys.filter(({ path }) => current.some((paper) => fold(paper.path) === fold(path)));
   const agreements = record.agreements.map(
