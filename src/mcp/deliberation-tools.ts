@@ -110,7 +110,7 @@ const route = defineTool({
     const { summary, open } = await readStanding(workspace, record);
     const turn = open.find(({ manual }) => manual) ?? open[0];
     const whose = { current_speaker: turn?.speaker ?? null, turn_id: turn ? turnIdOf(turn) : null };
-    if (!turn?.manual) return { data: { ...summary, ...whose, manual: false } };
+    if (!turn?.manual || turn.round === undefined) return { data: { ...summary, ...whose, manual: false } };
     const prompt = `${turn.turn.system}\n\n${turn.turn.prompt}`;
     const data = { ...summary, ...whose, next: 'deliberation_respond', manual: true, prompt, ballot: ballotOf(turn) };
     return { data, document: prompt };

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { isProblem, type Problem, problem } from '../core/problem.js';
 import { problemSchema } from '../core/problem-schema.js';
+import { ideaRequest, savedIdea } from '../engine/ideas.js';
 import { findReport, nameOf } from '../engine/reports.js';
-import { answerRequest, findProject, kickoffRequest, markerRequest, runRequest } from '../engine/requests.js';
+import { answerRequest, findProject, kickoffRequest, markerRequest } from '../engine/requests.js';
 import { readStatus, type Status } from '../engine/status.js';
 import { type Submission, submit } from '../engine/submit.js';
 import { Workspace } from '../engine/workspace.js';
@@ -57,6 +58,14 @@ async function carryOut(
 const WAITS =
   'Returns when it is finished or waits for a person; if its state is still "running", poll kickoff_status.';
 
+/** An idea that is planned at once goes on as a project, which is followed too. */
+async function followIdea(submission: Submission | Problem, call: Call): ReturnType<typeof carryOut> {
+  const result = await carryOut(submission, call);
+  const run = isProblem(result) ? undefined : result.data.runs.find(({ state }) => state === 'done')?.run;
+  const project = run && !call.patience.aborted && (await savedIdea(call.workspace, run))?.project;
+  return project ? carryOut({ files: [], names: [run, project] }, call) : result;
+}
+
 const start = defineTool({
   name: 'kickoff_start',
   description: `Start a project kickoff: research, a meeting and three documents, up to a person's approval. ${WAITS}`,
@@ -86,7 +95,7 @@ const idea = defineTool({
   }),
   output,
   run: ({ topic, strategy, providers, auto, deep_clarify: deepClarify }, call) =>
-    carryOut(runRequest('idea', topic, { strategy, providers, auto, deepClarify }), call),
+    followIdea(ideaRequest(call.workspace, topic, { strategy, providers, auto, deepClarify }), call),
 });
 
 const answer = defineTool({
