@@ -5,25 +5,33 @@ import { type Ballot, openBallot, signDecision, type Verdict } from './engine/ap
 import { type Daemon, type RunOptions, runOnce, startDaemon } from './engine/daemon.js';
 import { type DebateRequest, holdDebate } from './engine/debates.js';
 import { type LogEntry, readLog } from './engine/history.js';
-import { controlRequest, kickoffRequest, markerRequest, redoRequest } from './engine/requests.js';
+import { type IdeaOptions, ideaRequest, planRequest } from './engine/ideas.js';
+import { answerRequest, controlRequest, kickoffRequest, markerRequest, redoRequest } from './engine/requests.js';
+import { type HeldReview, holdReview, type ReviewRequest, reviewRequest } from './engine/reviews.js';
 import { grantTrust, type Initialised, initialise, type TrustRequest, trustRequest } from './engine/setup.js';
 import { nextActions, readStatus, type Status } from './engine/status.js';
 import { type Submission, type SubmitOptions, submit } from './engine/submit.js';
 import { Workspace } from './engine/workspace.js';
+import type { PlanOrder } from './workflows/idea/hand-off.js';
 
 export { type Config, configJsonSchema } from './config/schema.js';
 export type { Action, Change, Job, Notice } from './core/action.js';
 export { describeProblem, isProblem, type Problem } from './core/problem.js';
-export type { Gate, ProjectReport, RunReport } from './core/report.js';
+export type { Gate, ProjectReport, RunReport, ScheduleReport } from './core/report.js';
 export type { Receipt } from './debate/receipt.js';
 export type { Activity } from './engine/activity.js';
+export { checkTrigger, type TriggerCheck } from './workflows/review/trigger/check.js';
 export type {
   Ballot,
   CliResult,
   Daemon,
   DebateRequest,
+  HeldReview,
+  IdeaOptions,
   Initialised,
   LogEntry,
+  PlanOrder,
+  ReviewRequest,
   RunOptions,
   Status,
   SubmitOptions,
@@ -113,6 +121,24 @@ export class Kickoff {
   /** Signs a decision on exactly the documents in the ballot. */
   decide(ballot: Ballot, verdict: Verdict, options?: SubmitOptions): Promise<Status | Problem> {
     return this.use(async (workspace) => submit(workspace, await signDecision(workspace, ballot, verdict), options));
+  }
+
+  idea(topic: string, request?: IdeaOptions, options?: SubmitOptions): Promise<Status | Problem> {
+    return this.use((workspace) => submit(workspace, ideaRequest(workspace, topic, request), options));
+  }
+
+  answer(run: string, answer: string, options?: SubmitOptions): Promise<Status | Problem> {
+    return this.ask((status) => answerRequest(status, run, answer), options);
+  }
+
+  plan(order: PlanOrder, options?: SubmitOptions): Promise<Status | Problem> {
+    return this.use(async (workspace) => submit(workspace, await planRequest(workspace, order), options));
+  }
+
+  review(topic: string, request?: ReviewRequest, options?: SubmitOptions): Promise<HeldReview | Problem> {
+    return this.use(async (workspace) =>
+      holdReview(workspace, await reviewRequest(workspace, topic, request), options),
+    );
   }
 
   debate(question: string, request?: DebateRequest, options?: RunOptions): Promise<CliResult | Problem> {

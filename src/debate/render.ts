@@ -20,7 +20,7 @@ function costView({ ms, input_tokens, output_tokens, cost_usd }: Cost): object {
   return { seconds: (ms / 1000).toFixed(1), tokens: input_tokens + output_tokens, usd: cost_usd?.toFixed(4) ?? '' };
 }
 
-function claimView(claim: Claim, word: Word): object {
+export function claimView(claim: Claim, word: Word): object {
   return {
     id: claim.id,
     text: inline(claim.text),

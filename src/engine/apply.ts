@@ -12,17 +12,41 @@ export function secretIn(path: string, { line, kind }: Secret): Problem {
   return problem('secret_found', path, message, 'Take the secret out, or put a placeholder in its place.');
 }
 
-async function heldBack(path: string, { bytes, file, committed }: Version): Promise<Problem | undefined> {
-  if (committed || bytes.length === 0) return undefined;
-  const [secret] = await findSecrets(isProblem(file) ? bytes.toString() : file.text);
-  return secret && secretIn(path, secret);
+/**
+ * Scans what a pass would commit. Starting a scan costs more than a small file does, so at first the texts are only
+ * collected, and scanned together. If that finds anything, the pass is decided again with each scanned on its own.
+ */
+export class Screen {
+  private texts: string[] | undefined = [];
+
+  async heldBack(path: string, { bytes, file, committed }: Version): Promise<Problem | undefined> {
+    if (committed || bytes.length === 0) return undefined;
+    const text = isProblem(file) ? bytes.toString() : file.text;
+    const [secret] = this.texts?.push(text) ? [] : await findSecrets(text);
+    return secret && secretIn(path, secret);
+  }
+
+  redact(text: string): string | Promise<string> {
+    return this.texts?.push(text) ? text : redact(text);
+  }
+
+  /** False if what was collected has a secret in it. */
+  async passes(): Promise<boolean> {
+    const texts = this.texts?.splice(0) ?? [];
+    if (texts.length === 0 || (await findSecrets(texts.join('\n\n'))).length === 0) return true;
+    this.texts = undefined;
+    return false;
+  }
 }
 
 /** Turns one change's edits into versions, all of them or none, and loses no byte that was never committed. */
 class Resolver {
   readonly resolution: Resolution = new Map();
 
-  constructor(private readonly snapshot: Snapshot) {}
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly screen: Screen,
+  ) {}
 
   private async current(path: string): Promise<Version | Problem | undefined> {
     return this.resolution.has(path) ? (this.resolution.get(path) ?? undefined) : this.snapshot.version(path);
@@ -47,14 +71,17 @@ class Resolver {
   }
 
   private async archive(path: string, version: Version): Promise<Problem | undefined> {
-    return (await heldBack(path, version)) ?? this.putBeside(`${ARCHIVE}/${baseName(path)}`, version.bytes, false);
+    return (
+      (await this.screen.heldBack(path, version)) ??
+      this.putBeside(`${ARCHIVE}/${baseName(path)}`, version.bytes, false)
+    );
   }
 
   async resolve(edit: Edit): Promise<Problem | undefined> {
     const { path } = edit;
     const there = await this.current(path);
     if (edit.op === 'write') {
-      const bytes = Buffer.from(await redact(edit.text));
+      const bytes = Buffer.from(await this.screen.redact(edit.text));
       const isTheirs = there && (isProblem(there) || (!there.committed && !there.bytes.equals(bytes)));
       if (!isTheirs) return this.put(path, bytes);
       if (edit.otherwise) return this.putBeside(edit.otherwise, bytes, true);
@@ -63,14 +90,18 @@ class Resolver {
     if (edit.op === 'remove') return isProblem(there) || there?.committed === false ? undefined : this.put(path, null);
     if (!there || isProblem(there)) return there;
     if (edit.op === 'archive') return (await this.archive(path, there)) ?? this.put(path, null);
-    const refusal = await heldBack(path, there);
+    const refusal = await this.screen.heldBack(path, there);
     if (!refusal && !there.committed) this.resolution.set(path, await this.snapshot.versionOf(path, there.bytes));
     return refusal;
   }
 }
 
-export async function resolveChange({ edits }: Change, snapshot: Snapshot): Promise<Resolution | Problem> {
-  const resolver = new Resolver(snapshot);
+export async function resolveChange(
+  { edits }: Change,
+  snapshot: Snapshot,
+  screen: Screen,
+): Promise<Resolution | Problem> {
+  const resolver = new Resolver(snapshot, screen);
   for (const edit of edits) {
     const refusal = await resolver.resolve(edit);
     if (refusal) return refusal;

@@ -1,4 +1,5 @@
 import { isProblem, type Problem, problem } from '../core/problem.js';
+import { unattendedNames } from '../providers/attendance.js';
 import { redact } from '../repo/secrets.js';
 import { handOff, type PlanOrder } from '../workflows/idea/hand-off.js';
 import { checkIdea } from '../workflows/idea/intake.js';
@@ -26,7 +27,7 @@ export interface IdeaOptions {
 export function ideaRequest({ setup }: Workspace, topic: string, options: IdeaOptions = {}): Submission | Problem {
   const request = runRequest('idea', topic, { ...options });
   if (isProblem(request)) return request;
-  const checked = checkIdea(topic, options, Object.keys(setup.config.providers));
+  const checked = checkIdea(topic, options, unattendedNames(setup.config.providers));
   if (!isProblem(checked)) return request;
   return checked.code === 'no_provider' ? (setup.invalid ?? checked) : checked;
 }

@@ -9,7 +9,7 @@ import type { View } from '../core/view.js';
 import type { Decision } from '../core/workflow.js';
 import { stampOf, statOf } from '../repo/files.js';
 import { Worktree } from '../repo/worktree.js';
-import { resolveChange } from './apply.js';
+import { resolveChange, Screen } from './apply.js';
 import { Dependencies, on } from './dependencies.js';
 import { Inbox, isEventPath } from './inbox.js';
 import { idOf, type JobId } from './job-records.js';
@@ -21,6 +21,7 @@ import type { Workspace } from './workspace.js';
 
 export interface Plan {
   readonly snapshot: Snapshot;
+  readonly screen: Screen;
   /** The changes laid over the snapshot, in order, with the keys that made them. */
   readonly changes: { readonly key: string; readonly change: Change }[];
   /** Every key that was decided or dropped. */
@@ -183,7 +184,7 @@ export class Planner {
     if (change?.kind !== 'change') return decision;
     // Whatever stops a change, a secret or a folder's permissions, is something that the key waits on.
     for (const { path } of change.edits) view.exists(path);
-    const resolution = await resolveChange(change, plan.snapshot);
+    const resolution = await resolveChange(change, plan.snapshot, plan.screen);
     if (isProblem(resolution)) {
       if (resolution.path) view.exists(resolution.path);
       return withProblem(decision, resolution);
@@ -214,20 +215,20 @@ export class Planner {
     });
   }
 
-  /** A key that never settles would commit for ever, so the pass is decided again without any of its changes. */
+  /** Decides again after a secret was found, and without the changes of a key that never settles and would commit for ever. */
   async settle(planning: Planning): Promise<Plan> {
-    const restless = new Set<string>();
+    const [restless, screen] = [new Set<string>(), new Screen()];
     for (let known = 0; ; known = restless.size) {
-      const plan = await this.settleWithout(restless, planning);
-      if (restless.size === known) return plan;
+      const plan = await this.settleWithout(restless, screen, planning);
+      if ((await screen.passes()) && restless.size === known) return plan;
       for (const key of plan.keys) this.dependencies.dirty.add(key);
     }
   }
 
-  private async settleWithout(restless: Set<string>, { job, takes }: Planning): Promise<Plan> {
+  private async settleWithout(restless: Set<string>, screen: Screen, { job, takes }: Planning): Promise<Plan> {
     const { dependencies } = this;
     const { dirty } = dependencies;
-    const plan: Plan = { snapshot: new Snapshot(this.workspace, this.inbox), changes: [], keys: new Set() };
+    const plan: Plan = { snapshot: new Snapshot(this.workspace, this.inbox), screen, changes: [], keys: new Set() };
     const effects = new Set<string>();
     const counts = new Map<string, number>();
     const pass = this.pass(plan.snapshot, (asked) => (effects.has(idOf(asked)) ? { state: 'running' } : job(asked)));

@@ -19,6 +19,9 @@ export interface Version {
   readonly file: File | Problem;
 }
 
+/** Some file systems keep times to two seconds. */
+const COARSEST_CLOCK_MS = 2000;
+
 function push<T>(map: Map<string, T[]>, key: string, value: T): void {
   const values = map.get(key);
   if (values) values.push(value);
@@ -29,6 +32,7 @@ function push<T>(map: Map<string, T[]>, key: string, value: T): void {
 export class Snapshot {
   readonly worktree: Worktree;
   readonly rules: Rules;
+  private readonly opened = Date.now();
   private readonly onDisk = new Map<string, Version | Problem | undefined>();
   /** Null for a removed file. */
   private readonly pending = new Map<string, Version | null>();
@@ -137,7 +141,15 @@ export class Snapshot {
       const before = this.onDisk.get(path);
       const seen =
         before && !isProblem(before) ? { hash: this.workspace.repository.hash(before.bytes), id: before.id } : null;
-      return { path, bytes: version?.bytes ?? null, id: version?.id ?? null, seen };
+      const { stats, stamp } = this.worktree.look(path);
+      const wasAtRest = seen && stats && stats.ctimeMs < this.opened - COARSEST_CLOCK_MS;
+      return {
+        path,
+        bytes: version?.bytes ?? null,
+        id: version?.id ?? null,
+        seen,
+        stamp: wasAtRest ? stamp : undefined,
+      };
     });
   }
 }

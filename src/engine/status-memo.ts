@@ -22,6 +22,9 @@ const LONGEST_MS = 300_000;
 /** Below this, reading the repository again is about as quick. */
 const FEWEST_FILES = 200;
 
+/** The variables that bear on a status. */
+const TELLING = /^(KICKOFF_|AUTO_MULTI_LLM_|GIT_|XDG_CONFIG_HOME$|APPDATA$|HOME$|TZ$)/;
+
 /** Found without git, so only in a main work tree. */
 function memoFile(folder: string): string | undefined {
   if (existsSync(join(folder, '.git')))
@@ -30,7 +33,8 @@ function memoFile(folder: string): string | undefined {
 }
 
 function circumstances(folder: string): string {
-  return digest(JSON.stringify([resolve(folder), process.env, stampOf(statOf(packagePath('dist')))]), 32);
+  const variables = Object.entries(process.env).filter(([name]) => TELLING.test(name));
+  return digest(JSON.stringify([resolve(folder), variables.sort(), stampOf(statOf(packagePath('dist')))]), 32);
 }
 
 /** The last status, if nothing that it was made from has changed. It costs one stat a file, and loads no workflow. */

@@ -21,6 +21,8 @@ export interface Draft {
 }
 
 const SCRATCH_REF = 'refs/kickoffd/scratch';
+/** With their trees, these stay under the 100 objects up to which git unpacks an import. */
+const FEW_FILES = 16;
 const HOOK_TIMEOUT_MS = 600_000;
 const SIGNING_TIMEOUT_MS = 60_000;
 
@@ -59,7 +61,10 @@ export async function importCommit(repository: Repository, { parent, contents, m
   }
   stream.push(`\nget-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`);
   const input = Buffer.concat(stream.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
-  return (await git(repository.root, ['fast-import', '--quiet', '--done'], { input })).trim();
+  // A small import's pack is unpacked and deleted at once, so flushing it to disk would protect nothing.
+  const tuning = contents.length <= FEW_FILES ? ['core.fsync=-pack', 'pack.compression=0'] : ['pack.compression=1'];
+  const args = [...tuning.flatMap((setting) => ['-c', setting]), 'fast-import', '--quiet', '--done'];
+  return (await git(repository.root, args, { input })).trim();
 }
 
 export async function runHook(

@@ -20,6 +20,8 @@ export interface Entry {
   readonly id: string | null;
   /** The work-tree file that the decision rested on: the hash of its bytes, and its blob ID. Null if there was none. */
   readonly seen: { readonly hash: string; readonly id: string } | null;
+  /** That file's stamp, if it had been at rest for long enough that any write since would have changed it. */
+  readonly stamp?: string;
 }
 
 export interface CommitRequest {
@@ -69,12 +71,12 @@ export class Committer {
     await this.staging.write(ours.map(({ path, id }) => ({ path, id, mode: this.tree.modeOf(path) })));
   }
 
-  private placementsOf({ path, bytes, seen }: Entry, ignored: boolean): Placement[] {
+  private placementsOf({ path, bytes, seen, stamp }: Entry, ignored: boolean): Placement[] {
     const over = seen?.hash ?? null;
     const unchanged = (bytes && this.repository.hash(bytes)) === over;
     const shadowed = ignored || this.tree.ignored.has(path);
     return [
-      ...(unchanged ? [] : [{ target: this.repository.path(path), bytes, over }]),
+      ...(unchanged ? [] : [{ target: this.repository.path(path), bytes, over, stamp }]),
       ...(shadowed ? [{ target: shadowOf(this.repository, path), bytes: ignored ? bytes : null }] : []),
     ];
   }
@@ -118,8 +120,8 @@ export class Committer {
   }
 
   private areUntouched(entries: readonly Entry[]): boolean {
-    return entries.every(({ path, seen }) =>
-      this.transaction.isUntouched({ target: this.repository.path(path), over: seen?.hash ?? null }),
+    return entries.every(({ path, seen, stamp }) =>
+      this.transaction.isUntouched({ target: this.repository.path(path), over: seen?.hash ?? null, stamp }),
     );
   }
 
@@ -154,11 +156,7 @@ export class Committer {
     }
     if (!(await transaction.beginAt(branch, parent))) return 'stale';
     const placements = entries.flatMap((entry) => this.placementsOf(entry, ignored.has(entry.path)));
-    const steps = [
-      early ?? write(),
-      this.updateIndex(tracked),
-      Promise.resolve().then(() => transaction.prepare(placements)),
-    ] as const;
+    const steps = [early ?? write(), this.updateIndex(tracked), transaction.prepare(placements)] as const;
     // Nothing may still be writing when a failure releases the lock.
     await Promise.allSettled(steps);
     const [commit] = await Promise.all(steps);

@@ -10,7 +10,7 @@ import { Worktree } from './worktree.js';
 const SECRET_FILE =
   /(^|\/)(\.env(\..*)?|[^/]*\.env|\.envrc|\.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)[^/]*|[^/]*(secret|credential|password)s?(\.(json|ya?ml|txt|toml|ini|conf|properties|xml))?|[^/]*\.(pem|key|p12|pfx|jks|keystore|kdbx|tfvars|tfstate))$|(^|\/)\.?secrets?\/|(^|\/)\.(ssh|aws|gnupg)\//i;
 const NOISE =
-  /^(\.autopus\/runs|memory\/(events|kickoff|dispatch|specs|templates))\/|^daemon\.config\.yaml$|(^|\/)(\.gitkeep|\.gitattributes|node_modules\/|vendor\/)|(-lock\.(json|yaml)|\.(lock|sum|map|min\.js|svg|snap))$/;
+  /^(\.autopus\/runs|memory\/(events|kickoff|dispatch|specs|templates))\/|^daemon\.config\.yaml$|(^|\/)(\.autopus\/brainstorms\/|\.gitkeep|\.gitattributes|node_modules\/|vendor\/)|(-lock\.(json|yaml)|\.(lock|sum|map|min\.js|svg|snap))$/;
 const OVERVIEW = /^(readme|architecture|agents|claude)(\.\w+)?$|^(package\.json|pyproject\.toml|go\.mod|cargo\.toml)$/i;
 const COMMON = new Set(
   'the and for with that this from into our their let add make should want need can will are have has not all new use how what'.split(

@@ -94,6 +94,6 @@ export async function follow(
     if (hashes.has(path) || (await repository.resolve(`${to}:${path}`))) continue;
     placements.push({ target: repository.path(path), bytes: null, over });
   }
-  transaction.prepare(placements);
+  await transaction.prepare(placements);
   return (await transaction.complete(branch, from, to, reason, false)) ? undefined : 'stale';
 }

@@ -80,7 +80,10 @@ export async function tryGit(folder: string, args: readonly string[], options: G
 /** Runs git and gives what it printed; throws `GitFailure` unless it succeeds. */
 export async function git(folder: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(folder, args, options);
-  if (!ok) throw new GitFailure(`git ${args[0]} failed: ${stderr || 'it was interrupted'}`);
+  if (!ok)
+    throw new GitFailure(
+      `git ${args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'))} failed: ${stderr || 'it was interrupted'}`,
+    );
   return stdout.toString();
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { bytesAt, codeOf, linkExclusively, recordAt, removeFile, statOf, writeAtomically } from './files.js';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
+import { bytesAt, codeOf, linkExclusively, recordAt, removeFile, stampOf, statOf, writeAtomically } from './files.js';
 import { git, tryGit } from './git.js';
 import { reach } from './points.js';
 import type { Repository } from './repository.js';
@@ -15,6 +15,8 @@ export interface Placement {
   readonly staged?: string;
   /** The hash of what must still be there, or null if nothing must be. Anything else is the user's, and stays. */
   readonly over?: string | null;
+  /** While the file has this stamp, it need not be read to tell. */
+  readonly stamp?: string;
 }
 
 /** Written before the branch moves, so that whoever comes after a crash can finish the commit or drop it. */
@@ -23,7 +25,7 @@ interface Intent {
   readonly branch: string;
   /** Null when only ignored files change. */
   readonly commit: string | null;
-  readonly files: readonly { target: string; staged: string | null; over?: string | null }[];
+  readonly files: readonly { target: string; staged: string | null; over?: string | null; stamp?: string }[];
 }
 
 const LOCK_TEXT = 'Held by kickoffd for one commit. It clears this lock itself if it was interrupted.\n';
@@ -74,22 +76,27 @@ export class Transaction {
     return true;
   }
 
-  isUntouched({ target, over }: Pick<Placement, 'target' | 'over'>): boolean {
+  isUntouched({ target, over, stamp }: Pick<Placement, 'target' | 'over' | 'stamp'>): boolean {
     if (over === undefined) return true;
     const stats = statOf(target);
+    if (stamp && stamp === stampOf(stats)) return true;
     const bytes = stats?.isFile() ? bytesAt(target) : undefined;
     return bytes ? this.repository.hash(bytes) === over : !stats && over === null;
   }
 
   /** Writes the new files aside, so that a full disk shows before anything has changed. */
-  prepare(placements: readonly Placement[]): void {
+  async prepare(placements: readonly Placement[]): Promise<void> {
     fs.mkdirSync(this.stage, { recursive: true });
-    this.files = placements.map(({ target, bytes, over, staged: ready = null }, index) => {
-      if (!bytes) return { target, staged: ready, over };
-      const staged = `${this.stage}/${index}`;
-      fs.writeFileSync(staged, bytes, { mode: over ? statOf(target)?.mode : undefined });
-      return { target, staged, over };
-    });
+    const files: Intent['files'][number][] = [];
+    for (const [index, { bytes, staged: ready = null, ...place }] of placements.entries()) {
+      // The git processes that work meanwhile are started, and fed, by the event loop.
+      if (index % 16 === 0) await breathe();
+      const staged = bytes ? `${this.stage}/${index}` : ready;
+      if (bytes && staged)
+        fs.writeFileSync(staged, bytes, { mode: place.over ? statOf(place.target)?.mode : undefined });
+      files.push({ ...place, staged });
+    }
+    this.files = files;
   }
 
   /** False if the branch moved or was switched meanwhile; `recover` then drops what was prepared. */

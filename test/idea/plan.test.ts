@@ -67,6 +67,7 @@ describe('the hand-off', () => {
     expect(await box.project('export')).toMatchObject({ phase: 3, state: 'approval' });
     expect(box.exists('memory/dispatch/export.md')).toBe(false);
     expect(callsOf(box).find(({ role }) => role === 'drafter')?.prompt).toContain('Assumptions to validate');
+    expect(callsOf(box).find(({ role }) => role === 'researcher')?.prompt).not.toContain('## Evolution Ideas');
     await box.kickoff('approve', 'export', '--yes');
     expect((await onlyRun(box)).detail).toContain('● go  →  ○ sync');
     await box.kickoff('done', 'export', '4');
@@ -92,6 +93,7 @@ describe('the hand-off', () => {
     );
     expect(sectionOf(request, 'Recommended')).toContain('Follow the system setting in ~/notes.');
     expect(request).not.toContain('weather');
+    expect(box.read('memory/kickoff/bs-007-night-mode/brief.md')).toContain('bs-007-night-mode/request.md');
     const head = box.head();
     expect((await box.try('plan', '--from-idea', 'BS-007')).stderr).toContain('has its kickoff');
     expect(box.head()).toBe(head);

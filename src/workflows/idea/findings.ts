@@ -1,6 +1,7 @@
 import { cell, inline, quoted } from '../../core/escape.js';
 import type { Claim } from '../../debate/claims.js';
 import type { Receipt } from '../../debate/receipt.js';
+import { claimView } from '../../debate/render.js';
 import { gist } from './redaction.js';
 import type { Framing } from './state.js';
 
@@ -8,20 +9,6 @@ type Word = (key: string) => string;
 
 /** An Evolution Idea must not look like planned work. */
 const WORK_ID = /\b(?:SPEC|REQ|AC)(?:-[A-Z\d]+)+\b|\b(?:task|TASK|Task)-\d+(?:\.\d+)*\b/g;
-
-/** A claim as the BS file's lists and the `debate/claim` template show it. */
-function pointView(claim: Claim, word: Word): object {
-  const { id, kind, severity, voted, status, objections, raised_by: by, supporters, opponents } = claim;
-  const lines = { text: [claim.text], evidence: [claim.evidence], by, supporters, opponents };
-  return {
-    id,
-    ...Object.fromEntries(Object.entries(lines).map(([key, parts]) => [key, inline(parts.join(', '))])),
-    kind: word(kind),
-    severity: severity && word(severity),
-    status: word(voted ? status : 'unvoted'),
-    objections: objections.map((one) => ({ ...one, seat: inline(one.seat), reason: inline(one.reason) })),
-  };
-}
 
 /** The judge's ranking. Where nobody judges: what was agreed, or else what the last speaker proposed. */
 function leading({ verdict, agreements, consensus_metrics, round_history, claims }: Receipt): Claim[] {
@@ -50,7 +37,7 @@ function speakersOf({ seats, round_history, claims }: Receipt): object[] {
 export function findingsOf(receipt: Receipt, { assumptions }: Framing, word: Word): object {
   const { verdict, claims } = receipt;
   const views = (wanted: (claim: Claim) => boolean): object[] =>
-    claims.filter((claim) => !claim.duplicate_of && wanted(claim)).map((claim) => pointView(claim, word));
+    claims.filter((claim) => !claim.duplicate_of && wanted(claim)).map((claim) => claimView(claim, word));
   const top = leading(receipt);
   const isShared = ({ supporters, raised_by }: Claim): boolean => supporters.length > 1 || raised_by.length > 1;
   return {
@@ -79,7 +66,7 @@ export function findingsOf(receipt: Receipt, { assumptions }: Framing, word: Wor
         text: cell(gist(text.replace(WORK_ID, '…'), 600)),
         disputed: status === 'disputed',
       })),
-    dissent: receipt.dissent.map((claim) => pointView(claim, word)),
+    dissent: receipt.dissent.map((claim) => claimView(claim, word)),
   };
 }
 

@@ -30,7 +30,7 @@ export function brief(project: Project, state: State, location?: string, advice?
     ...factsOf(project, state),
     phase,
     [`phase${phase}`]: true,
-    inputs: outputsOf(state).map(inline),
+    inputs: [...(state.idea ? [projectPaths.topic(project.name)] : []), ...outputsOf(state)].map(inline),
     state: projectPaths.state(project.name),
     advice: advice && quoted(advice.slice(0, 20_000)),
     advicePath: projectPaths.advice(project.name),

@@ -4,12 +4,13 @@ import { repositoryPath } from '../../../core/names.js';
 import { isProblem, type Problem } from '../../../core/problem.js';
 import type { Speaker } from '../../../core/speaker.js';
 import type { Evidence } from '../../../core/workflow.js';
+import { firstToAnswer } from '../../../debate/first-answer.js';
 import { listOf, prose } from '../../../debate/shape.js';
 import { firstWithin } from '../../../debate/shorten.js';
 import { type Answered, askStructured } from '../../../debate/structured.js';
 import type { Delivery } from '../assignment.js';
 import { citationsIn } from '../citations.js';
-import { background, type Commission, firstToAnswer } from './commission.js';
+import { background, type Commission } from './commission.js';
 import { carryOver } from './page.js';
 import { checkedSayer, say } from './text.js';
 
