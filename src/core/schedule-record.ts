@@ -26,6 +26,8 @@ const recordSchema = z.looseObject({
       slot: time,
       /** The project or run that it started, or the job that it released. */
       started: z.string(),
+      /** The project that an idea becomes, if it is planned. */
+      project: z.string().optional(),
     })
     .optional(),
 });

@@ -57,6 +57,30 @@ test('a spent budget is told, and only the events that a target asks for', async
   expect(messages).toEqual([expect.stringContaining('billing: budget spent')]);
 });
 
+test('a review that starts by itself is told', async () => {
+  const box = await sandbox();
+  await box.configure({
+    providers: { one: speaker(box, 'one'), two: speaker(box, 'two') },
+    review: { noticeSeconds: 0 },
+    notify: [{ ...HOOK, events: ['review_starting'] }],
+  });
+  const messages = await chat(box);
+  await box.kickoff('run', '--once');
+  const options = '## Option A: Redis\n\nFast, but a new server.\n\n## Option B: Postgres\n\nSlower, but we run it.\n';
+  box.drop({ 'memory/plans/queue.md': `# Which queue should we use?\n\nWe have not decided yet.\n\n${options}` });
+  await box.kickoff('run', '--once');
+  expect(messages).toEqual([expect.stringContaining('multi-LLM review')]);
+});
+
+test("an idea's question is told, with the command that answers it", async () => {
+  const box = await sandbox();
+  await box.configure({ providers: { one: speaker(box, 'one'), two: speaker(box, 'two') }, notify: [HOOK] });
+  const messages = await chat(box);
+  box.drop({ 'memory/events/export.idea': 'Export invoices' });
+  await box.kickoff('run', '--once');
+  expect(messages).toEqual([expect.stringMatching(/has a question.*kickoff answer/s)]);
+});
+
 test('the cause of a block stays text: it mentions nobody, and no shell sees it', async () => {
   const box = await sandbox();
   const cause = '<!channel> @here <@U1> $(touch made) & more';

@@ -104,7 +104,7 @@ test('a held phase calls no model before its time, and runs at it', async () => 
   expect(log(box)).toContain('release research (night)');
 });
 
-test.each(['review'])('a schedule starts one %s', async (kind) => {
+test.each(['idea', 'review'])('a schedule starts one %s', async (kind) => {
   const box = await sandbox();
   await box.configure({
     providers: { one: speaker(box, 'one'), two: speaker(box, 'two') },
@@ -115,4 +115,20 @@ test.each(['review'])('a schedule starts one %s', async (kind) => {
   await box.kickoff('run', '--once');
   const { started } = JSON.parse(box.read('memory/schedules/주간.json')).last_run;
   expect((await box.status()).runs).toMatchObject([{ kind, run: started }]);
+});
+
+test("an automatic idea's project is named after the slot, and its jobs make slots skip too", async () => {
+  const box = await sandbox();
+  box.write('../hold-researcher');
+  await box.configure({
+    providers: { one: speaker(box, 'one'), two: speaker(box, 'two') },
+    schedules: [{ name: 'weekly', ...YEARLY, idea: 'Export invoices as CSV', auto: true }],
+  });
+  missSlots(box, 'weekly');
+  const daemon = await box.daemon();
+  await until(() => callsOf(box).some(({ role }) => role === 'researcher'));
+  await daemon.stop('SIGKILL');
+  expect(await projectsOf(box)).toEqual([`weekly-${YEAR}0101-0000`]);
+  missSlots(box, 'weekly');
+  expect(await box.kickoff('run', '--dry-run')).toContain(`(weekly-${YEAR}0101-0000 is under way)`);
 });

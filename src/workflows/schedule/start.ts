@@ -40,24 +40,26 @@ export async function startDue(
   const { name, cron, providers, strategy, auto } = schedule;
   const time = latestSlot(cron, record.timezone, view.now.getTime());
   if (time <= Date.parse(record.after)) return undefined;
-  const last = record.last_run?.started;
-  const progress = last === undefined ? 'over' : await progressOf(last, kind, view);
+  const { started: last, project: sequel } = record.last_run ?? {};
+  const planned = sequel !== undefined && view.owners(sequel).length > 0 ? sequel : undefined;
+  const progress = last === undefined ? 'over' : await progressOf(planned ?? last, kind, view);
   // It is between two jobs or at its end; the change that it is about to make brings us back here.
   if (progress === 'moving') return undefined;
   const [slot, clock] = [new Date(time).toISOString(), clockText(time, record.timezone)];
   const change = { kind: 'change', subject: name, trigger: 'schedule' } as const;
   if (progress === 'busy') {
-    const summary = `skip the slot of ${clock} (${last} is under way)`;
+    const summary = `skip the slot of ${clock} (${planned ?? last} is under way)`;
     return { ...change, summary, edits: [recordEdit(name, { ...record, after: slot })] };
   }
   const started = nameOfWork(schedule, kind, clock);
-  const flags = { project: kind === 'kickoff' ? started : undefined, providers, strategy, auto };
+  const project = kind === 'idea' ? nameOfWork(schedule, 'kickoff', clock) : undefined;
+  const flags = { project: kind === 'kickoff' ? started : project, providers, strategy, auto };
   return {
     ...change,
     summary: `request the ${kind} of ${clock}`,
     edits: [
       { op: 'write', path: eventPath(started, kind), text: withFrontMatter(flags, `${schedule[kind]}\n`) },
-      recordEdit(name, { ...record, after: slot, last_run: { slot, started } }),
+      recordEdit(name, { ...record, after: slot, last_run: { slot, started, project } }),
     ],
   };
 }
