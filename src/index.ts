@@ -78,7 +78,7 @@ export class Kickoff {
   }
 
   runOnce(options?: RunOptions): Promise<Status | Problem> {
-    return this.use(async (workspace) => (await runOnce(workspace, options)) ?? readStatus(workspace));
+    return this.use((workspace) => runOnce(workspace, options));
   }
 
   dryRun(): Promise<Action[] | Problem> {

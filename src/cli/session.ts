@@ -1,6 +1,7 @@
 import { isProblem, type Problem } from '../core/problem.js';
 import { nameOf } from '../engine/reports.js';
 import { readStatus, type Status } from '../engine/status.js';
+import { recallStatus } from '../engine/status-memo.js';
 import type { Submission, SubmitOptions } from '../engine/submit.js';
 import { Workspace } from '../engine/workspace.js';
 import type { Call, Handler } from './action.js';
@@ -57,6 +58,9 @@ export function requesting<Options>(
   until?: SubmitOptions['until'],
 ): Handler<Options> {
   return inWorkspace(async (workspace, call) =>
-    carryOut(workspace, request(await readStatus(workspace), call), { signal: call.signal, until }),
+    carryOut(workspace, request(recallStatus(call.folder) ?? (await readStatus(workspace)), call), {
+      signal: call.signal,
+      until,
+    }),
   );
 }

@@ -9,6 +9,7 @@ import type { Listener } from './activity.js';
 import { attachCompanions } from './companions.js';
 import { Loop } from './loop.js';
 import { Scope } from './scope.js';
+import { inspect, type Status } from './status.js';
 import { Doorbell } from './team/doorbell.js';
 import type { Workspace } from './workspace.js';
 
@@ -83,7 +84,7 @@ function openLoop(
 }
 
 /** Works, under a lock that is already held, until nothing more can be done. */
-export async function work(workspace: Workspace, lock: Lock, scope: Scope, options: RunOptions): Promise<undefined> {
+export async function work(workspace: Workspace, lock: Lock, scope: Scope, options: RunOptions): Promise<Status> {
   const { loop, close } = openLoop(
     workspace,
     'command',
@@ -100,10 +101,13 @@ export async function work(workspace: Workspace, lock: Lock, scope: Scope, optio
   if (!options.signal?.aborted) await loop.idle();
   options.signal?.removeEventListener('abort', close);
   await close();
+  // A pass over everything has also looked at documents, and would go on doing so.
+  const after = loop.engine.obstacle || scope.isWhole ? undefined : loop.engine.planner;
+  return (await inspect(workspace, { after })).status;
 }
 
 /** `kickoff run --once`. Gives a problem only if it could not start. */
-export async function runOnce(workspace: Workspace, options: RunOptions = {}): Promise<Problem | undefined> {
+export async function runOnce(workspace: Workspace, options: RunOptions = {}): Promise<Status | Problem> {
   const lock = workspace.setup.invalid ?? (await awaitLock(workspace, 'command', options.signal));
   return 'release' in lock ? work(workspace, lock, new Scope(), options) : lock;
 }
@@ -113,6 +117,7 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   const { repository } = workspace;
   const lock = workspace.setup.invalid ?? (await awaitLock(workspace, 'daemon', options.signal));
   if (!('release' in lock)) return lock;
+  workspace.recent = undefined;
   const { Watcher } = await import('../triggers/watch.js');
   let notifications = 0;
   let commits = 0;

@@ -21,6 +21,7 @@ export interface Version {
 
 /** Some file systems keep times to two seconds. */
 const COARSEST_CLOCK_MS = 2000;
+const SMALL_BYTES = 16_384;
 
 function push<T>(map: Map<string, T[]>, key: string, value: T): void {
   const values = map.get(key);
@@ -60,14 +61,26 @@ export class Snapshot {
     if (this.pending.has(path)) return this.pending.get(path) ?? undefined;
     const { stats } = this.worktree.look(path);
     if (stats && stats.size > limit) return tooLarge(path, limit);
-    if (!this.onDisk.has(path)) {
-      const bytes = this.worktree.read(path, limit);
-      this.onDisk.set(
-        path,
-        !bytes || isProblem(bytes) ? bytes : await this.versionOf(path, bytes, stats?.mtimeMs || 1),
-      );
-    }
+    if (!this.onDisk.has(path)) this.onDisk.set(path, await this.load(path, limit));
     return this.onDisk.get(path);
+  }
+
+  /** A file's stamp, if it had been at rest for long enough that any write since would have changed it. */
+  private restingStamp(path: string): string | undefined {
+    const { stats, stamp } = this.worktree.look(path);
+    return stats && stats.ctimeMs < this.opened - COARSEST_CLOCK_MS ? stamp : undefined;
+  }
+
+  private async load(path: string, limit: number): Promise<Version | Problem | undefined> {
+    const { recent, tree } = this.workspace;
+    const stamp = this.restingStamp(path);
+    const known = recent?.get(path);
+    if (known && known.stamp === stamp && known.version.id === (await tree.id(path))) return known.version;
+    const bytes = this.worktree.read(path, limit);
+    if (!bytes || isProblem(bytes)) return bytes;
+    const version = await this.versionOf(path, bytes, this.worktree.look(path).stats?.mtimeMs || 1);
+    if (stamp && version.committed && bytes.length < SMALL_BYTES) recent?.set(path, { stamp, version });
+    return version;
   }
 
   async committedId(path: string): Promise<string | undefined> {
@@ -141,14 +154,13 @@ export class Snapshot {
       const before = this.onDisk.get(path);
       const seen =
         before && !isProblem(before) ? { hash: this.workspace.repository.hash(before.bytes), id: before.id } : null;
-      const { stats, stamp } = this.worktree.look(path);
-      const wasAtRest = seen && stats && stats.ctimeMs < this.opened - COARSEST_CLOCK_MS;
+      const stamp = seen ? this.restingStamp(path) : undefined;
       return {
         path,
         bytes: version?.bytes ?? null,
         id: version?.id ?? null,
         seen,
-        stamp: wasAtRest ? stamp : undefined,
+        stamp,
       };
     });
   }

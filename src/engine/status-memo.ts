@@ -20,7 +20,7 @@ export interface Grounds {
 const RACY_MS = 50;
 const LONGEST_MS = 300_000;
 /** Below this, reading the repository again is about as quick. */
-const FEWEST_FILES = 200;
+const FEWEST_FILES = 100;
 
 /** The variables that bear on a status. */
 const TELLING = /^(KICKOFF_|AUTO_MULTI_LLM_|GIT_|XDG_CONFIG_HOME$|APPDATA$|HOME$|TZ$)/;

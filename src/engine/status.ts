@@ -63,18 +63,29 @@ function ignoredFiles({ tree }: Workspace, plan: Plan): Problem[] {
     );
 }
 
-/** With `ahead`, changes are laid over the snapshot as a pass would, which shows what follows from them. */
-export async function inspect(workspace: Workspace, ahead = false, tries = TORN_READS): Promise<Inspection> {
+interface InspectOptions {
+  /** Lays changes over the snapshot as a pass would, which shows what follows from them. */
+  readonly ahead?: boolean;
+  /** The planner of a loop that has just stopped, so that only what has changed since is decided again. */
+  readonly after?: Planner;
+  readonly tries?: number;
+}
+
+export async function inspect(
+  workspace: Workspace,
+  { ahead = false, after, tries = TORN_READS }: InspectOptions = {},
+): Promise<Inspection> {
   const { repository, tree, records } = workspace;
   const transaction = new Transaction(repository);
   const holder = lockHolder(repository);
   const isCommitting = (): boolean => holder !== undefined && transaction.isUnfinished;
   for (let wait = 0; wait < 200 && isCommitting(); wait++) await sleep(5);
-  workspace.reload();
+  const reloaded = workspace.reload();
   const head = await repository.head();
-  await tree.moveTo(head.tip);
+  const moved = await tree.moveTo(head.tip);
   tree.forgetIgnored();
-  const planner = new Planner(workspace, ahead ? 'dry' : undefined);
+  const isCurrent = after && !reloaded && !holder && moved?.length === 0;
+  const planner = isCurrent ? after : new Planner(workspace, ahead ? 'dry' : undefined);
   planner.scan();
   const paused = pauseReason(planner.worktree());
   const { board } = workspace;
@@ -85,7 +96,7 @@ export async function inspect(workspace: Workspace, ahead = false, tries = TORN_
     takes: (_key, change) => ahead && (paused === null || isAllowedInPause(change)),
   });
   if (holder && tries > 0 && (isCommitting() || (await repository.head()).tip !== head.tip))
-    return inspect(workspace, ahead, tries >> 1);
+    return inspect(workspace, { ahead, tries: tries >> 1 });
 
   const runtime = readRuntime(repository);
   const live = holder && runtime?.pid === holder.pid ? runtime : undefined;
@@ -151,7 +162,7 @@ export async function readStatus(workspace: Workspace): Promise<Status> {
 
 /** `kickoff run --dry-run`: the changes that a pass would commit, then the jobs that it would start. */
 export async function nextActions(workspace: Workspace): Promise<{ actions: Action[]; status: Status }> {
-  const { plan, planner, status } = await inspect(workspace, true);
+  const { plan, planner, status } = await inspect(workspace, { ahead: true });
   const changes = plan.changes.map(({ change }) => change);
   const jobs = [...planner.decisions.values()].flatMap(({ action }) =>
     action?.kind === 'job' && status.daemon.paused === null ? [action] : [],

@@ -88,10 +88,7 @@ export async function seeThrough(
   let lockedSince: number | undefined;
   while (!options.signal?.aborted) {
     const lock = lockHolder(repository) ?? acquireLock(repository, 'command');
-    if ('release' in lock) {
-      await work(workspace, lock, scope, options);
-      break;
-    }
+    if ('release' in lock) return work(workspace, lock, scope, options);
     const inspection = await inspect(workspace);
     const { waiting } = inspection.status.daemon;
     lockedSince = waiting?.code === 'index_locked' ? (lockedSince ?? Date.now()) : undefined;

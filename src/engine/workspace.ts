@@ -9,6 +9,7 @@ import { Remote } from '../repo/remote.js';
 import { Repository } from '../repo/repository.js';
 import { Tree } from '../repo/tree.js';
 import { JobRecords } from './job-records.js';
+import type { Version } from './snapshot.js';
 import { Board } from './team/board.js';
 
 /** A repository with its configuration: what every command and the daemon start from. */
@@ -16,6 +17,11 @@ export class Workspace {
   readonly tree: Tree;
   readonly records: JobRecords;
   setup: Setup;
+  /**
+   * Small committed files as they were last read, since a command reads the whole repository several times.
+   * The daemon does without: it reads only what has changed.
+   */
+  recent: Map<string, { stamp: string; version: Version }> | undefined = new Map();
   private stamp: string;
   private shared: Board | undefined;
 

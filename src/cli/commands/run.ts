@@ -1,7 +1,7 @@
 import { oneLine } from '../../core/escape.js';
 import { isProblem } from '../../core/problem.js';
 import { runOnce, startDaemon } from '../../engine/daemon.js';
-import { nextActions, readStatus } from '../../engine/status.js';
+import { nextActions } from '../../engine/status.js';
 import type { Workspace } from '../../engine/workspace.js';
 import { logger, print, problemLines } from '../output.js';
 import { exitStatus, inWorkspace } from '../session.js';
@@ -24,7 +24,10 @@ export const run = inWorkspace<{ once?: boolean; dryRun?: boolean; logFormat: 't
   async (workspace, { options, signal }) => {
     if (options.dryRun) return printNextActions(workspace);
     const running = { onActivity: logger(options.logFormat), signal };
-    if (options.once) return (await runOnce(workspace, running)) ?? exitStatus(await readStatus(workspace));
+    if (options.once) {
+      const status = await runOnce(workspace, running);
+      return isProblem(status) ? status : exitStatus(status);
+    }
     const daemon = await startDaemon(workspace, running);
     if (isProblem(daemon)) return daemon;
     await daemon.stopped;
