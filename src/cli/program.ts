@@ -31,5 +31,6 @@ export function createProgram(): Command {
   defineMcp(program);
   defineRemote(program);
   defineService(program);
+  program.helpCommand(true);
   return program;
 }
