@@ -3,13 +3,14 @@ import { start } from './commands.js';
 import { burst, large, small } from './commits.js';
 import { debate, hung, many, review } from './debates.js';
 import { endurance, idle, ready } from './footprint.js';
+import { growth } from './growth.js';
 import { hosts, push } from './hosts.js';
 import { type Row, TABLE_HEAD, tableRow } from './measure.js';
 import { clearAway } from './repositories.js';
 
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   ...{ small, large, burst, ready, idle, endurance },
-  ...{ debate, hung, review, many, start, push, hosts },
+  ...{ debate, hung, review, many, start, push, hosts, growth },
 };
 
 const asked = process.argv.slice(2);

@@ -44,9 +44,8 @@ export function printProblem(problem: Problem): void {
 }
 
 export function activityLine(activity: Activity): string | undefined {
-  const text = oneLine(
-    `${activity.subject && activity.subject !== '*' ? `${activity.subject}: ` : ''}${activity.message}`,
-  );
+  const { subject = '*', message } = activity;
+  const text = oneLine(subject === '*' ? message : `${subject}: ${message}`);
   switch (activity.kind) {
     case 'transition':
       return `${tint.yellow(activity.commit?.slice(0, 7) ?? 'ignored')} ${text}`;
@@ -73,10 +72,17 @@ export function logger(format: 'text' | 'json'): Listener {
   };
 }
 
+let lastSubject: string | undefined;
+
 /** Shows what happens, and on a terminal who is being waited for. */
 export function narrate(activity: Activity): void {
-  const line = activityLine(activity);
-  if (line) tell(line);
+  // Turns stand under the line that names their job.
+  const repeats = activity.kind === 'turn' && activity.subject === lastSubject;
+  const line = activityLine(repeats ? { ...activity, subject: undefined } : activity);
+  if (line) {
+    tell(line);
+    lastSubject = activity.subject;
+  }
   live?.take(activity);
   live?.draw();
 }

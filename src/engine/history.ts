@@ -13,11 +13,10 @@ export async function readLog(
   { repository }: Workspace,
   { project, limit }: { project?: string; limit?: number } = {},
 ): Promise<LogEntry[]> {
-  const filter = [
-    '--fixed-strings',
-    '--regexp-ignore-case',
-    `--grep=${TRAILER_PREFIX}Project: ${project?.normalize('NFC') ?? ''}`,
-  ];
+  const name = project?.normalize('NFC').replace(/[\\.*^$[]/g, '\\$&') ?? '.*';
+  const filter = ['--basic-regexp', '--regexp-ignore-case', `--grep=^${TRAILER_PREFIX}Project: ${name}$`];
+  // Each commit that matches gives at least one entry.
+  if (limit) filter.push(`-n${Math.min(limit, 2 ** 31 - 1)}`);
   const { stdout } = await tryGit(repository.root, [
     'log',
     '-z',
