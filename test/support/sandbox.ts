@@ -44,6 +44,8 @@ export interface Running {
 export interface LaunchOptions {
   readonly env?: Record<string, string>;
   readonly input?: string;
+  /** In a process group of its own, so that it can be killed together with its git processes. */
+  readonly detached?: boolean;
 }
 
 /** Waits until a probe gives something, and gives that. */
@@ -139,8 +141,12 @@ export class Sandbox {
     return this.git('rev-parse', 'HEAD');
   }
 
-  launch(args: string[], { env, input }: LaunchOptions = {}): Running {
-    const child = spawn(process.execPath, [COMMAND, ...args], { cwd: this.root, env: { ...this.env, ...env } });
+  launch(args: string[], { env, input, detached }: LaunchOptions = {}): Running {
+    const child = spawn(process.execPath, [COMMAND, ...args], {
+      cwd: this.root,
+      env: { ...this.env, ...env },
+      detached,
+    });
     const seen = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (seen.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (seen.stderr += text));
