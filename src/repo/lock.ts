@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, entriesAt, linkExclusively, recordAt, removeFile, statOf, writeAtomically } from './files.js';
+import { reach } from './points.js';
 import type { Repository } from './repository.js';
 
 export interface Process {
@@ -92,6 +93,7 @@ export function acquireLock(repository: Repository, role: Holder['role']): Lock 
     removeFile(candidate);
     const [highest, ...older] = generations(folder);
     if (!won || highest !== last + 1) continue;
+    reach('lock:taken');
     for (const generation of older) removeFile(join(folder, String(generation)));
     const ifPresent = (act: () => void) => (): void => (fs.existsSync(file) ? act() : undefined);
     return {

@@ -24,6 +24,7 @@ const PROGRAMS = [
   'uname',
   'basename',
   'dirname',
+  'setsid',
 ];
 
 export interface Finished {
