@@ -1,8 +1,8 @@
 import { isProblem, type Problem } from '../core/problem.js';
-import { writeCommit } from './commit-object.js';
+import { type Content, writeCommit } from './commit-object.js';
 import { git } from './git.js';
 import type { Repository } from './repository.js';
-import { differences } from './tree.js';
+import { type Difference, differences } from './tree.js';
 
 /** The reflog says who made a commit. Its author would not: a commit that the user amends keeps ours. */
 export const OUR_ENTRY = 'kickoffd: ';
@@ -35,6 +35,8 @@ export async function replay(
   repository: Repository,
   commits: readonly string[],
   onto: string,
+  /** Other bytes for a file that a commit changes, if it needs them. */
+  revise: (change: Difference) => Promise<Buffer | undefined>,
 ): Promise<string | Problem> {
   let parent = onto;
   for (const commit of commits) {
@@ -47,7 +49,11 @@ export async function replay(
       commit,
       '--',
     ]);
-    const contents = changed.map(({ path, mode, id }) => ({ path, mode, id, bytes: null }));
+    const contents: Content[] = [];
+    for (const change of changed) {
+      const bytes = (await revise(change)) ?? null;
+      contents.push({ ...change, bytes, id: bytes ? repository.hash(bytes) : change.id });
+    }
     const made = await writeCommit(repository, { parent, contents, message }, false);
     if (isProblem(made)) return made;
     parent = made;

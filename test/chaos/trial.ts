@@ -24,7 +24,7 @@ export class Tally extends Map<string, number> {
 }
 
 const MODEL_DELAY_MS = 15;
-const SETTLE_MS = 90_000;
+const SETTLE_MS = 60_000;
 
 /** One repository, or one remote and its hosts, with the work that was asked of it and the evidence of what happened. */
 export class Trial {

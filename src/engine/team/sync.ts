@@ -8,6 +8,7 @@ import { reach } from '../../repo/points.js';
 import type { PushResult, Remote, Updates } from '../../repo/remote.js';
 import type { Repository } from '../../repo/repository.js';
 import { type Difference, differences } from '../../repo/tree.js';
+import { merged } from './merge.js';
 
 interface Memory {
   /** Which remote and branch the rest is about. */
@@ -203,9 +204,14 @@ export class Sync {
       return { tip: tip as string };
     }
     const { ours, theirs: others } = await this.diverge(tip, theirs);
-    const clash = [...ours.values()].find(({ path, id }) => others.has(path) && others.get(path)?.id !== id);
+    const merge = (change: Difference): Promise<Buffer | undefined> =>
+      merged(repository, change, others.get(change.path));
+    let clash: Difference | undefined;
+    for (const change of ours.values())
+      if (others.has(change.path) && others.get(change.path)?.id !== change.id && !(await merge(change)))
+        clash ??= change;
     if (base && isOurs && !clash) {
-      const replayed = await replay(repository, commits, theirs as string);
+      const replayed = await replay(repository, commits, theirs as string, merge);
       return isProblem(replayed) ? replayed : move(replayed, REPLAY_ENTRY);
     }
     const cause = clash ? 'both changed this file' : 'each has commits that the other lacks, some of them yours';
