@@ -18,7 +18,7 @@ it('runs 30 pushed ideas once each on three hosts, one killed mid-debate', { tim
   const [, , victim] = trial.hosts as [Sandbox, Sandbox, Sandbox];
   for (const host of trial.hosts.slice(0, 2)) trial.start(host);
   const doomed = trial.start(victim);
-  doomed.child.stdout?.on('data', () => /debater_r2: asked/.test(doomed.output()) && doomed.child.kill('SIGKILL'));
+  doomed.child.stderr?.on('data', () => /debater_r1: answered/.test(doomed.output()) && doomed.child.kill('SIGKILL'));
   await until(() => doomed.output().includes('watching'));
   trial.origin?.push(Object.assign({}, ...Array.from({ length: 30 }, () => trial.order('idea'))));
   expect((await doomed.finished).signal).toBe('SIGKILL');
