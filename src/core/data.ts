@@ -1,6 +1,7 @@
 import { createScanner, type ParseError, parse as parseLoosely, printParseErrorCode } from 'jsonc-parser';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
 import * as z from 'zod';
+import { unpasted } from './escape.js';
 import { LIMITS } from './limits.js';
 import { nearest } from './names.js';
 import { isProblem, messageOf, type Problem, problem } from './problem.js';
@@ -56,6 +57,19 @@ function offsetOf(document: Document, keys: readonly PropertyKey[]): number | un
   return isNode(node) ? node.range?.[0] : offsetOf(document, keys.slice(0, -1));
 }
 
+/** The parser's own check compares each key with every other. */
+function repeatedKey(document: Document): Scalar | undefined {
+  let repeated: Scalar | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter(isScalar);
+      repeated ??= keys.find(({ value }) => seen.has(value) || !seen.add(value));
+    },
+  });
+  return repeated;
+}
+
 /** With the `failsafe` schema every value is text, exactly as it was typed. */
 export function parseYaml(text: string, path: string, schema: 'core' | 'failsafe' = 'core'): Data | Problem {
   if (opensTooMany(text)) return tooDeep(path);
@@ -63,10 +77,18 @@ export function parseYaml(text: string, path: string, schema: 'core' | 'failsafe
   const invalid = (cause: string): Problem =>
     problem('invalid_yaml', path, `It is not valid YAML: ${cause}.`, 'Correct the syntax and save it again.');
   try {
-    const document = parseDocument(text, { schema, lineCounter, prettyErrors: false, logLevel: 'error' });
+    const document = parseDocument(unpasted(text), {
+      schema,
+      lineCounter,
+      prettyErrors: false,
+      logLevel: 'error',
+      uniqueKeys: false,
+    });
     const [error] = document.errors;
     if (error?.code === 'RESOURCE_EXHAUSTION') return tooDeep(path);
     if (error) return invalid(`${error.message} on line ${lineCounter.linePos(error.pos[0]).line}`);
+    const twice = repeatedKey(document);
+    if (twice) return invalid(`the key on line ${lineCounter.linePos(twice.range?.[0] ?? 0).line} is there twice`);
     const value: unknown = document.toJS();
     const lineOf = (keys: readonly PropertyKey[]): number | undefined => {
       const offset = offsetOf(document, keys);

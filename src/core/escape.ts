@@ -1,5 +1,10 @@
 /** Keeps users' and models' text as text wherever it is put. */
 
+/** Text that was pasted from a terminal or a web page, without their colour codes and no-break spaces. */
+export function unpasted(text: string): string {
+  return text.replace(/\p{Cc}\[[\d;]{1,20}m/gu, (code) => (code[0] === '\x1b' ? '' : code)).replaceAll('\u00a0', ' ');
+}
+
 /** One line, without control characters or direction overrides, cut to a length. For logs, subjects and terminals. */
 export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
   const line = (/[^ -~]| {2}/.test(text) ? text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ') : text).trim();

@@ -1,6 +1,7 @@
 import matter from 'gray-matter';
 import { stringify } from 'yaml';
 import { type Data, parseYaml } from './data.js';
+import { LIMITS } from './limits.js';
 import { isProblem, type Problem, problem } from './problem.js';
 
 export interface Split {
@@ -20,9 +21,13 @@ export function splitFrontMatter(text: string, path: string, schema?: 'failsafe'
   if (language !== '') {
     return invalid('Its front matter is not plain YAML.', 'Open the front matter with a line that holds only ---.');
   }
-  if (!start.includes('\n---'))
-    return invalid('Its front matter is never closed.', 'End it with a line that holds only ---.');
-  const { matter: block, content } = matter(start, SPLIT_ONLY);
+  const end = start.indexOf('\n---');
+  if (end < 0) return invalid('Its front matter is never closed.', 'End it with a line that holds only ---.');
+  if (end > LIMITS.controlBytes)
+    return invalid('Its front matter is larger than 1 MiB, which is the limit.', 'Shorten it.');
+  // gray-matter's search for comments takes quadratic time in a run of blank lines.
+  const head = start.slice(0, end).replace(/\s{200,}/g, (blank) => blank.slice(Math.max(0, blank.lastIndexOf('\n'))));
+  const { matter: block, content } = matter(head + start.slice(end), SPLIT_ONLY);
   const skippedLines = text.slice(0, text.length - start.length).replace(/[^\n]/g, '');
   const data = parseYaml(skippedLines + block, path, schema);
   if (isProblem(data)) return invalid(data.message.replace(/^It /, 'Its front matter '), data.remedy);

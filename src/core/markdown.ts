@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { unpasted } from './escape.js';
 
 /** An item of a top-level list, a row of a table, or a paragraph outside both. */
 export interface Block {
@@ -33,7 +34,7 @@ let parser: Parser | undefined;
 function tokensOf(text: string): ReturnType<Parser['parse']> {
   parser ??= new MarkdownIt({ html: true }).disable(['inline', 'text_join', 'reference']);
   // The parser pads short rows to their table's width; without a bound, a few bytes make thousands of cells.
-  return parser.parse(text, { tableCellBudget: Math.min(100_000, 1000 + text.length / 4) });
+  return parser.parse(unpasted(text), { tableCellBudget: Math.min(100_000, 1000 + text.length / 4) });
 }
 
 function withoutComments(text: string): string {

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { conform, parseYaml } from './data.js';
+import { unpasted } from './escape.js';
 import type { Event } from './events.js';
 import { splitFrontMatter } from './front-matter.js';
 import { LIMITS } from './limits.js';
@@ -54,7 +55,7 @@ export async function readRequest<Shape extends z.ZodRawShape>(
   const value = flagsIn(split.data?.value ?? {}, Object.keys(shape));
   const flags = conform({ ...split.data, value }, z.strictObject(shape), path, 'invalid_request');
   if (isProblem(flags)) return { problems: [flags] };
-  const topic = split.body.trim();
+  const topic = unpasted(split.body).trim();
   if (topic === '')
     return { problems: [problem('empty_request', path, 'The request has no topic.', 'Write the topic in the file.')] };
   return { file, topic, flags: flags.value };
@@ -72,14 +73,16 @@ export async function readBody<Shape extends z.ZodRawShape>(
   const file = await view.read(path, LIMITS.controlBytes);
   if (!file || isProblem(file)) return file;
   const known = Object.keys(shape);
-  const text = file.text.trim();
+  // Agents put data in a code fence. Its lines stay, empty, so that an error names the right one.
+  const source = file.text.replace(/^```\w*$/gm, '');
+  const text = source.trim();
   const isData =
     text.startsWith('{') ||
     (text !== '' && new RegExp(`^[ \\t]*["']?(${known.join('|')})["']?[ \\t]*:`, 'im').test(text));
   const split = isData && /^---\n[\s\S]*\n---/.test(text) ? splitFrontMatter(text, path, 'failsafe') : undefined;
   const data = isProblem(split)
     ? split
-    : (split?.data ?? (isData ? parseYaml(file.text, path, 'failsafe') : { value: {} }));
+    : (split?.data ?? (isData ? parseYaml(source, path, 'failsafe') : { value: {} }));
   if (isProblem(data)) return data;
   const fields = conform(
     { ...data, value: flagsIn(Object(data.value), known) },
