@@ -13,7 +13,7 @@ export interface Row {
   readonly goal?: { readonly most: number } | { readonly least: number };
 }
 
-export function quantile(values: readonly number[], share: number): number {
+function quantile(values: readonly number[], share: number): number {
   return [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1] as number;
 }
 

@@ -31,6 +31,6 @@ export function createProgram(): Command {
   defineMcp(program);
   defineRemote(program);
   defineService(program);
-  program.helpCommand(true);
+  program.commandsGroup('Help:').helpCommand(true);
   return program;
 }

@@ -15,7 +15,7 @@ export const PROJECTS = 'memory/kickoff';
 export const RESEARCH = 'memory/research';
 export const MEETINGS = 'memory/meetings';
 export const PLANS = 'memory/plans';
-export const DISPATCH = 'memory/dispatch';
+const DISPATCH = 'memory/dispatch';
 export const REVIEWS = 'memory/reviews';
 export const RUNS = '.autopus/runs';
 

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as NodeCron from 'node-cron';
-import { DAY, instantOf, reachedAt } from './schedule-zone.js';
+import { instantOf, reachedAt } from './schedule-zone.js';
+import { DAY_MS } from './time.js';
 
 /**
  * The times of a cron expression. node-cron reads it and says which days match. It only counts forward from the
@@ -50,9 +51,9 @@ function timetableOf(cron: string): Timetable {
 /** The first matching reading of the clock after one, or going back, the last one up to it. */
 function walk(cron: string, clock: number, step: 1 | -1): number | undefined {
   const { times, isOn } = timetableOf(cron);
-  const today = Math.floor(clock / DAY) * DAY;
+  const today = Math.floor(clock / DAY_MS) * DAY_MS;
   for (let days = 0; days < MOST_DAYS; days++) {
-    const day = today + step * days * DAY;
+    const day = today + step * days * DAY_MS;
     if (!isOn(day)) continue;
     const bound = (clock - day) / 1000;
     const time = step > 0 ? times.find((one) => one > bound) : times.findLast((one) => one <= bound);

@@ -1,10 +1,11 @@
+import { DAY_MS } from './time.js';
+
 /**
  * Between instants and what a zone's clocks show. Both are milliseconds in whole seconds; a reading of the clock is
  * written as if it were UTC.
  */
 
 const SECOND = 1000;
-export const DAY = 86_400_000;
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
@@ -32,7 +33,7 @@ function offsetAt(instant: number, zone: string): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }
 
-export function clockAt(instant: number, zone: string): number {
+function clockAt(instant: number, zone: string): number {
   return instant + offsetAt(instant, zone);
 }
 
@@ -50,7 +51,7 @@ function changeBetween(before: number, after: number, zone: string): number {
 
 /** When the clocks first reach a reading: the first of two in a repeated hour, the jump itself for a missing one. */
 export function instantOf(clock: number, zone: string): number {
-  const [byOld, byNew] = [clock - offsetAt(clock - DAY, zone), clock - offsetAt(clock + DAY, zone)];
+  const [byOld, byNew] = [clock - offsetAt(clock - DAY_MS, zone), clock - offsetAt(clock + DAY_MS, zone)];
   return [byOld, byNew].find((instant) => clockAt(instant, zone) === clock) ?? changeBetween(byNew, byOld, zone);
 }
 

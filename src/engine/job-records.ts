@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Job, JobState } from '../core/action.js';
 import { digest } from '../core/names.js';
 import type { Problem } from '../core/problem.js';
+import { KEEP_MS } from '../core/time.js';
 import { entriesAt, recordAt, removeFile, statOf, writeAtomically } from '../repo/files.js';
 
 export type JobId = Pick<Job, 'run' | 'try'>;
@@ -12,8 +13,6 @@ export interface JobRecord {
   readonly outcome?: Extract<JobState, { state: 'done' | 'failed' }>;
   readonly held?: Problem;
 }
-
-const KEEP_MS = 30 * 86_400_000;
 
 export function idOf(job: JobId): string {
   return `${job.run}.${job.try}`;

@@ -26,7 +26,7 @@ const TIMEOUT_SECONDS = 10;
 const MOST_CHARACTERS = 2500;
 
 /** The URL of a webhook, or why there is none. */
-export function webhookUrl(variable: string, env: Environment): URL | Problem {
+function webhookUrl(variable: string, env: Environment): URL | Problem {
   const value = env[variable]?.trim();
   const url = value && URL.canParse(value) ? new URL(value) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { type Problem, problem } from '../core/problem.js';
 import type { Spend, Usage } from '../core/speaker.js';
+import { DAY_MS } from '../core/time.js';
 import { type Entry, Ledger } from './ledger.js';
 import type { ProviderSettings } from './schema.js';
 
@@ -23,7 +24,6 @@ export interface Claim {
 }
 
 export const ALONE = { calls: 0, usd: 0, runCalls: 0 };
-const DAY_MS = 86_400_000;
 
 /** When the day's budget is next renewed, in milliseconds. */
 export function budgetRenewsAt(now = Date.now()): number {

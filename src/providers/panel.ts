@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Problem } from '../core/problem.js';
 import type { Reply, Speaker, Spend } from '../core/speaker.js';
+import { KEEP_MS } from '../core/time.js';
 import { ALONE, Budget, type Elsewhere } from './budget.js';
 import { type Cooling, Health } from './health.js';
 import { Journal } from './journal.js';
@@ -67,7 +68,6 @@ export interface Providers {
   prune(): void;
 }
 
-const KEEP_MS = 30 * 86_400_000;
 /** Shorter keys are placeholders such as "ollama", and words like them belong in answers. */
 const SHORTEST_KEY = 8;
 const KEY_VARIABLE = /API_?KEY|_TOKEN$|SECRET|PASSWORD/i;

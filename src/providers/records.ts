@@ -26,7 +26,7 @@ export function decodeRecord<T>(text: string, schema: z.ZodType<T>): T | undefin
   }
 }
 
-export function unlessAbsent<T>(read: () => T): T | undefined {
+function unlessAbsent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

@@ -31,7 +31,7 @@ export interface Script {
 }
 
 /** A framer's answer. The goal is quoted from `IDEA`, and the constraints are unknown. */
-export function proposal({ rows, framing }: Script = {}): object {
+function proposal({ rows, framing }: Script = {}): object {
   const usual: Script['rows'] = {
     goal: { source: 'user', quote: 'export a year of invoices', confidence: 9, decision: 'A year is exported.' },
     constraints: { source: 'none', decision: '' },

@@ -4,7 +4,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { afterAll, beforeAll, expect, inject, vi } from 'vitest';
 import { runProcess } from '../../src/providers/process.js';
 
-export const CONTEXT_TOKENS = 8192;
+const CONTEXT_TOKENS = 8192;
 
 /** Runs llama-server on a loopback port for the tests of one suite, and gives the provider's settings. */
 export function llamaServer(): () => object {

@@ -5,7 +5,7 @@ export const YEARLY = { cron: '0 0 1 1 *', timezone: 'UTC' };
 export const YEAR = new Date().getUTCFullYear();
 
 /** Commits a change to a JSON file. */
-export function amend(box: Sandbox, path: string, change: (value: Record<string, never>) => object): void {
+function amend(box: Sandbox, path: string, change: (value: Record<string, never>) => object): void {
   box.write(path, JSON.stringify(change(box.exists(path) ? JSON.parse(box.read(path)) : {})));
   box.git('add', path);
   box.git('commit', '-qm', 'Turn back the clock');

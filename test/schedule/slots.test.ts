@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { cronFault, latestSlot, nextSlot } from '../../src/core/schedule-slots.js';
-import { clockText, DAY } from '../../src/core/schedule-zone.js';
+import { clockText } from '../../src/core/schedule-zone.js';
+import { DAY_MS } from '../../src/core/time.js';
 import { startCron } from '../../src/triggers/cron.js';
 
 const MINUTE = 60_000;
@@ -36,7 +37,7 @@ test.each([
   ['a missing hour runs at the jump', '30 2 * * *', '2026-03-08', '2026-03-08T07:00:00.000Z'],
   ['a repeated hour runs the first time', '30 1 * * *', '2026-11-01', '2026-11-01T05:30:00.000Z'],
 ])('a daily time in %s, and only then', (_, cron, date, expected) => {
-  const slots = slotsBetween(cron, 'America/New_York', Date.parse(date), Date.parse(date) + DAY);
+  const slots = slotsBetween(cron, 'America/New_York', Date.parse(date), Date.parse(date) + DAY_MS);
   expect(slots.map((slot) => new Date(slot).toISOString())).toEqual([expected]);
 });
 
@@ -44,10 +45,10 @@ test('a daily time has one slot a day across any clock change: the first instant
   fc.assert(
     fc.property(change, hour, fc.nat(59), ({ zone, day }, hours, minutes) => {
       const clock = new Intl.DateTimeFormat('sv', { timeZone: zone, dateStyle: 'short', timeStyle: 'short' });
-      const slots = slotsBetween(`${minutes} ${hours} * * *`, zone, day - 3 * DAY, day + 4 * DAY);
+      const slots = slotsBetween(`${minutes} ${hours} * * *`, zone, day - 3 * DAY_MS, day + 4 * DAY_MS);
       for (const offset of [-1, 0, 1]) {
-        const wanted = clockText(day + offset * DAY + (hours * 60 + minutes) * MINUTE, 'UTC');
-        const next = clockText(day + (offset + 1) * DAY + (hours * 60 + minutes) * MINUTE, 'UTC');
+        const wanted = clockText(day + offset * DAY_MS + (hours * 60 + minutes) * MINUTE, 'UTC');
+        const next = clockText(day + (offset + 1) * DAY_MS + (hours * 60 + minutes) * MINUTE, 'UTC');
         const own = slots.filter((slot) => clock.format(slot) >= wanted && clock.format(slot) < next);
         expect(own).toHaveLength(1);
         for (const back of [1, 30, 60, 120])
@@ -66,7 +67,7 @@ test('however irregularly hosts look, each look takes the latest slot that has p
   const pauses = fc.array(fc.integer({ min: 1, max: 150 * MINUTE }), { minLength: 40, maxLength: 40 });
   fc.assert(
     fc.property(change, cron, pauses, ({ zone, day }, expression, gaps) => {
-      let now = day - DAY / 2;
+      let now = day - DAY_MS / 2;
       let after = now;
       const all = slotsBetween(expression, zone, now, now + gaps.reduce((sum, gap) => sum + gap));
       for (const gap of gaps) {

@@ -4,6 +4,7 @@ import type { Language } from '../../core/language.js';
 import { digest, isName } from '../../core/names.js';
 import type { Problem } from '../../core/problem.js';
 import type { Reply } from '../../core/speaker.js';
+import { KEEP_MS } from '../../core/time.js';
 import type { Receipt } from '../../debate/receipt.js';
 import { entriesAt, recordAt, statOf, writeAtomically } from '../../repo/files.js';
 import { acquireLock, type Lock, lockHolder } from '../../repo/lock.js';
@@ -45,8 +46,6 @@ export interface TurnKey {
   readonly role: string;
   readonly repair?: boolean;
 }
-
-const KEEP_MS = 30 * 86_400_000;
 
 /**
  * One deliberation's files, in git's folder, where no daemon looks for work. Turns go by speaker and role, not by

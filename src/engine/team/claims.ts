@@ -1,12 +1,12 @@
 import type { Job, JobState } from '../../core/action.js';
 import { isProblem, type Problem } from '../../core/problem.js';
+import { DAY_MS } from '../../core/time.js';
 import type { PushResult, Updates } from '../../repo/remote.js';
 import type { GitSettings } from '../../repo/settings.js';
 import { isDispatch, type JobId } from '../job-records.js';
 import type { Jobs } from '../jobs.js';
 import type { Board, BoardState, Claim } from './board.js';
 
-const DAY_MS = 86_400_000;
 const FORGET_MS = 7 * DAY_MS;
 
 /** A job's state, given what this clone knows of it and what the other hosts say. */

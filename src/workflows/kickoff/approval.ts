@@ -82,7 +82,7 @@ function mismatch(statement: Statement, project: string, gate: Gate): string | u
 }
 
 /** A signed decision, if it is by a listed approver and about exactly this gate. */
-export async function readApproval(
+async function readApproval(
   { path }: Event,
   project: string,
   gate: Gate,

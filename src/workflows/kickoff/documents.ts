@@ -21,8 +21,8 @@ export interface PlanSummary {
 
 const GOAL = /\bgoals?\b(?<!non-?\s?goals?)|(?<!비)목표/i;
 const SCOPE = /\bscope\b|범위/i;
-const DELEGATION = /\bdelegation\b|위임/i;
-const DECISIONS = /^(?!.*(?:\b(?:open|deferred|pending)\b|미결|보류)).*(?:\bdecisions?\b|결정)/i;
+export const DELEGATION = /\bdelegation\b|위임/i;
+export const DECISIONS = /^(?!.*(?:\b(?:open|deferred|pending)\b|미결|보류)).*(?:\bdecisions?\b|결정)/i;
 const MOST_PROBLEMS = 10;
 
 /** Ways of naming a team, the most explicit first. */
@@ -35,7 +35,7 @@ const TEAMS = [
 ];
 const NOBODY = /^(tbd|tba|todo|none|n\/a|nobody|unassigned|unknown|undecided|미정|없음|담당팀)$/i;
 
-function teamOf(blocks: readonly Block[]): string | undefined {
+export function teamOf(blocks: readonly Block[]): string | undefined {
   const column = ({ columns = [], cells = [] }: Block): string | undefined =>
     cells[columns.findIndex((name) => /^(team|owner|담당\s*팀?|팀)$/i.test(plain(name)))];
   const text = plain(

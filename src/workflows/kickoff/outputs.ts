@@ -107,7 +107,7 @@ export async function readMeetingRecord(project: Project, view: KickoffView): Pr
   return isProblem(record) ? undefined : record;
 }
 
-export function sourcesOf(meeting: MeetingRecord | undefined, view: KickoffView): Sources {
+function sourcesOf(meeting: MeetingRecord | undefined, view: KickoffView): Sources {
   return { meeting, exists: (path) => view.exists(path) || view.exists(path.normalize('NFD')) };
 }
 

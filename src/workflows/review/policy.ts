@@ -8,8 +8,6 @@ import { REVIEW_QUORUM, REVIEW_ROUNDS } from './settings.js';
 
 /** What makes the debate engine a review. Pass `reviewDebate(...)` to `runDebate`. */
 
-export { REVIEW_QUORUM, REVIEW_ROUNDS, REVIEW_SPEAKERS } from './settings.js';
-
 /** The six parts of what the speakers are told. A part that is left out or empty is not shown. */
 export interface ReviewContext {
   /** What was being worked on. */
@@ -27,12 +25,12 @@ export interface ReviewContext {
  * Five-part answers (position, reasons, risks, alternatives, common ground; `answerSchema` builds the schema), at most
  * so many rounds with an early end at agreement, and one synthesis. A quorum lost after the first round still closes.
  */
-export function reviewPolicy(rounds: number = REVIEW_ROUNDS, quorum: number = REVIEW_QUORUM): Policy {
+function reviewPolicy(rounds: number = REVIEW_ROUNDS, quorum: number = REVIEW_QUORUM): Policy {
   return { rounds, quorum, stopAtAgreement: true, closing: 'synthesis', fivePart: true, partial: true };
 }
 
 /** The context as fenced materials, in the order of its parts. When room is short, code gives way first. */
-export function contextMaterials(context: ReviewContext, templates: Templates, language: Language): Material[] {
+function contextMaterials(context: ReviewContext, templates: Templates, language: Language): Material[] {
   const word = wordsOf(templates, 'review/words', language);
   const list = (key: 'options' | 'constraints' | 'previous', weight: number): Material => ({
     label: word(key),

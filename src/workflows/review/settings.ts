@@ -16,7 +16,7 @@ export const REVIEW_ROUNDS = 3;
 /** The fewest speakers that make a review; one model's opinion is none. */
 export const REVIEW_QUORUM = 2;
 /** Who speaks, if enough of them are configured and the configuration names nobody else. */
-export const REVIEW_SPEAKERS = ['claude', 'codex', 'gemini'] as const;
+const REVIEW_SPEAKERS = ['claude', 'codex', 'gemini'] as const;
 
 export const reviewSettings = {
   review: z

@@ -7,6 +7,7 @@ import { isProblem, type Problem, problem } from '../../core/problem.js';
 import { runId } from '../../core/run.js';
 import { SECRET_FILE } from '../../core/secret-files.js';
 import type { Survey } from '../../core/survey.js';
+import { DAY_MS } from '../../core/time.js';
 import { type File, settlesAt } from '../../core/view.js';
 import type { Decision } from '../../core/workflow.js';
 import { wordsOf } from '../../debate/words.js';
@@ -18,7 +19,6 @@ import { checkTrigger, type TriggerCheck } from './trigger/check.js';
 
 /** Reviews that nobody asked for. A document is due if it is not in the baseline and its open choice is not in the ledger. */
 
-const DAY_MS = 86_400_000;
 /** Ends the circle in which an agent answers each review with an edit that sets off the next. */
 const MOST_OF_A_DOCUMENT = 3;
 /** How much one decision reads. The rest waits for the next pass, so that phases get their turn in between. */

@@ -1,4 +1,5 @@
 import { type Section, withSubsections } from '../../../core/markdown.js';
+import { DECISIONS, DELEGATION } from '../documents.js';
 import { OPEN_ITEMS } from '../meeting-record.js';
 import type { Page } from './page.js';
 
@@ -33,12 +34,12 @@ export const PARTS = {
     document: PLAN,
     style: 'numbers',
     required: true,
-    headings: [/^(?!.*(?:\b(?:open|deferred|pending)\b|미결|보류)).*(?:\bdecisions?\b|결정)/i],
+    headings: [DECISIONS],
   },
   acceptance: { document: PLAN, style: 'bullets', headings: [/acceptance|done when|완료 ?(?:기준|조건)|검증 ?기준/i] },
   risks: { document: PLAN, style: 'bullets', headings: [/\brisks?\b|리스크|위험/i] },
   open_items: { document: PLAN, style: 'bullets', headings: [OPEN_ITEMS] },
-  delegation: { document: PLAN, style: 'bullets', required: true, headings: [/\bdelegation\b|위임/i] },
+  delegation: { document: PLAN, style: 'bullets', required: true, headings: [DELEGATION] },
   background: { document: NOTES, style: 'paragraphs', headings: [/\bbackground\b|배경/i] },
   constraints: { document: NOTES, style: 'bullets', headings: [/\bconstraints?\b|제약|주의/i] },
   alternatives: { document: NOTES, style: 'bullets', headings: [/\balternatives?\b|대안/i] },

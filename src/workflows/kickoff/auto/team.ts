@@ -1,6 +1,6 @@
+import { withSubsections } from '../../../core/markdown.js';
 import { isName } from '../../../core/names.js';
-import type { Paper } from '../assignment.js';
-import { checkDocuments } from '../documents.js';
+import { teamOf } from '../documents.js';
 import type { Commission } from './commission.js';
 import { Page } from './page.js';
 import { sectionOf } from './parts.js';
@@ -18,15 +18,10 @@ function teamsIn(text: string, pattern: RegExp): string[] {
   );
 }
 
-/** The team that a plan would be dispatched to, read by the documents' own check whatever else the plan lacks. */
+/** The team that a plan would be dispatched to, whatever else the plan lacks. */
 export function teamIn(plan: Page): string | undefined {
   const section = sectionOf(plan, 'delegation');
-  const lines = section ? plan.lines.slice(section.line, plan.endOf(section, true)) : [];
-  const paper = (body: string): Paper => ({ path: '', text: `---\n---\n${body}` });
-  const delegation = lines.join('\n').replace(/\[\s*TODO\b/gi, '(');
-  const text = `# Goal\nhttps://example.com\n# Scope\nall\n# Delegation\n${delegation.replace(/^#+ /gm, '## ')}`;
-  const summary = checkDocuments([paper(text), paper(''), paper('- task')], { exists: () => true });
-  return Array.isArray(summary) ? undefined : summary.team;
+  return section && teamOf(withSubsections(plan.sections, section).flatMap(({ blocks }) => blocks));
 }
 
 /** The teams that the model may choose from, the most likely first: it cannot make one up. */
