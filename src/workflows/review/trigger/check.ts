@@ -3,7 +3,7 @@ import { CONSTRAINT, IRREVERSIBLE } from './cues.js';
 import { type Evidence, type Findings, findDecision } from './decision.js';
 import { type Document, type Passage, readDocument } from './document.js';
 import { CHORES, type Deliberation, deliberationIn, manualIn } from './genre.js';
-import { listedOptions, namedOptions } from './options.js';
+import { namedOptions } from './options.js';
 import { SIGNALS, type Signal } from './signals.js';
 import { topicOf } from './topic.js';
 
@@ -67,7 +67,7 @@ function choreIn(
 function exclusionOf(document: Document, findings: Findings): Exclusion | undefined {
   const deliberation = deliberationIn(document);
   if (deliberation) return deliberation;
-  const manual = manualIn(document);
+  const manual = manualIn(document, findings.isOutright);
   if (manual) return { case: 'docs_formatting', passage: manual };
   if (findings.settlement && grouped(findings.open).length < 2) return findings.settlement;
   return choreIn(document, findings);
@@ -91,7 +91,7 @@ function constraintsOf({ parts, sentences }: Document): string[] {
 /** Whether a Markdown document leaves open a choice that is worth a review by several models. Calls no model. */
 export function checkTrigger(text: string): TriggerCheck {
   const document = readDocument(text);
-  const findings = findDecision(document, listedOptions(document));
+  const findings = findDecision(document);
   const excluded = exclusionOf(document, findings);
   const signals = grouped(excluded ? findings.all : findings.open);
   const options = distinct(optionsOf(findings));

@@ -8,23 +8,34 @@ export function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 }
 
-/** The writer says that a choice is not made. */
+/** A choice is reported as not made. That holds beside decisions about other things. */
+export const UNDECIDED = anyOf(
+  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed?|chosen|picked)(?: (?:on|between|whether|which|if|how|where|what|yet|an?|the|one)\b|[.,;:)]| [-–—]|$)|\b(?:nothing|nobody) (?:is |has )?(?:been )?(?:decided|chosen)\b|\bundecided\b/,
+  /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:still )?(?:pending|deferred|postponed|open)\b|\b(?:no|pending|awaiting an?|without an?) (?:final )?(?:decision|consensus|agreement)(?: (?:yet|on|was|has|reached|made|from|between)\b|[.,;:]|$)/,
+  /\b(?:an|still|remains?) (?:an )?open (?:\w+ )?(?:question|decision|choice)\b|^(?:open(?: question| decision)?|unresolved|decision (?:needed|required)): \S|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing|on the table|up in the air|under (?:discussion|debate))\b/,
+  /\b(?:yet|still (?:needs?|have|has)) to (?:decide|choose|pick|settle|agree)\b|\bmade? up (?:my|our) minds?\b|\b(?:team|we|room|opinions?) (?:is|are|was|were) (?:still )?(?:split|divided)\b(?! (?:into|across|by))|n't reach (?:an? )?(?:agreement|consensus|decision)|\bnot reach (?:an? )?(?:agreement|consensus|decision)/,
+  /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류)|(?:합의|결정|확정) 전(?:이[다며고]|입니다)|의견이 (?:갈|나뉘|엇갈)|(?:다음|추후|나중).{0,12}(?:결정(?:한다|하기로|함|$|\.| ?예정)|정하기로|재논의|다시 논의)/,
+  /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|고르지|결론[이을]? ?[나내]지)는? (?:않았|않음|못)|못 ?(?:정[했함하]|골랐)|안 ?정[했함해]|결[정론][을이은]? (?:아직 )?(?:못|안 ?[났남됐됨])/,
+);
+
+/** A choice is said to be due. The context of a decision record says so too, and its decision answers that. */
+export const DUE = anyOf(
+  /\b(?:needs? to|have to|has to|must|should|trying to|agreed to|we will|we'll)(?: be)? (?:decided?|(?:choose|pick) (?:between|one|an?)|settle|agree on)\b|\bdecision (?:is )?(?:needed|required)\b|\bneeds? an? (?:\w+ )?decision\b/,
+  /\b(?:torn between|on the fence|back and forth (?:on|between))\b|\b(?:i'm|am|we're|are|is|currently) leaning\b|^leaning\b|^(?:\[ \] )?(?:todo: )?decide\b|\bwe (?:need|have) to (?:figure out|work out|determine|choose|pick) (?:whether|which|if|how|where|what)\b/,
+  /결정 ?(?:필요|요청)|(?:결정|논의|합의|선택|판단)[이가]? 필요|(?:결정|(?<![가-힣])정|선택|(?<![가-힣])택)해(?:야| ?주세요| ?주십)|골라(?:야| ?주세요)|고민 ?(?:중|이다|입니다|이에요|된다|됩니다|됨|이 ?[된됩돼]|하고 있)|고민\.?$/,
+);
+
+/** The writer is in doubt, which in a long text may be an aside. */
 export const DOUBT = anyOf(
-  /\b(?:not|n't) (?:\w+ )?(?:sure|certain|convinced)\b|n't (?:sure|certain)\b|\b(?:unsure|undecided|torn between|on the fence|back and forth (?:on|between))\b/,
+  /\b(?:not|n't) (?:\w+ )?(?:sure|certain|convinced)\b|n't (?:sure|certain)\b|\bunsure\b|(?:\bnot|n't)(?: yet)?(?: been)? (?:decided|finali[sz]ed)\b/,
   /\b(?:unclear|uncertain|not clear|not obvious|no idea|wondering|debating|(?:don't|do not) know(?: yet)?)(?: to (?:me|us))? (?:whether|which|if|how|what|between)\b/,
-  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed? on|chosen|picked|finali[sz]ed)\b|\b(?:nothing|nobody) (?:is |has )?(?:been )?decided\b/,
-  /\b(?:needs? to|have to|has to|must|should|yet to|still to|trying to|agreed to|we will|we'll)(?: be)? (?:decided?|(?:choose|pick) (?:between|one|an?)|settle|agree on)\b/,
-  /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:needed|required|pending)\b|\b(?:no|pending|needs? an?) (?:final )?(?:decision|consensus)\b/,
-  /\b(?:an|still|remains?) (?:an )?open (?:question|decision)\b|^open (?:question|decision):|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing)\b/,
-  /\blean(?:ing|s)? towards?\b|\b(?:i'm|am|we're|are) leaning\b|\bno (?:clear|obvious) (?:winner|answer)\b|\b(?:don't|do not) have a plan\b|^(?:todo: )?decide (?:whether|between|on|if)\b/,
-  /\bmade? up (?:my|our) minds?\b|\b(?:can't|cannot) (?:tell|say) (?:which|whether)\b|\bno strong (?:opinion|preference)\b|\b(?:thoughts|opinions|any preference)\?|\bwhat do (?:you|people|others)(?: all)? think\b|^decide\b/,
-  /의견[이을]? ?(?:필요|주세요|부탁|구합)|(?:정|결정)하기$|어떻게 생각하/,
-  /\b(?:the|main|big) question is\b|\bif we (?:decided?|choose|go with)\b|\b(?:needs?|have|up) (?:to be |to |for )?discuss|\bwe (?:need|have) to (?:figure out|work out|determine|choose|pick) (?:whether|which|if|how|where|what)\b|\bwdyt\b/,
-  /\b(?:we have|i see|i can (?:see|think of)|we've got) (?:\w+ ){1,3}(?:options|choices|alternatives|approaches|ways)\b|\b(?:our|the) options (?:are|here)\b/,
+  /\blean(?:ing|s)? towards?\b|\bno (?:clear|obvious) (?:winner|answer)\b|\b(?:don't|do not) have a plan\b/,
+  /\b(?:can't|cannot) (?:tell|say) (?:which|whether)\b|\bno strong (?:opinion|preference)\b|\b(?:thoughts|opinions|any preference)\?|\bwhat do (?:you|people|others)(?: all)? think\b/,
+  /\b(?:the|main|big) question is(?::| (?:whether|if|how|which|where|what|do|should)\b)|\bif we (?:decided?|choose|go with)\b|\b(?:needs?|have|up) (?:to be |to |for )?discuss|\bwdyt\b/,
+  /\b(?:we have|i see|i can (?:see|think of)|we've got) (?:\w+ ){1,3}(?:options|choices|alternatives|approaches|ways)\b|\b(?:our|the) options (?:are:|here)/,
+  /의견[이을]? ?(?:필요|주세요|부탁|구합)|(?:(?<![가-힣])정|결정)하기$|어떻게 생각하/,
   /고민(?:인|을 해|해 ?[봐보]|이 필요)|(?:논의|상의|의논)(?:해야|해 ?[봐보]|하고 싶)|어[떤떠]신?가요|어떨까|어때요/,
-  /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류|필요|요청)|(?:결정|논의|합의|선택)[이가]? 필요|(?:결정|정|선택|택)해야|골라야/,
-  /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|결론[이을]? [나내]지) (?:않았|않음|못)|못 ?정[했함하]|안 ?정[했함해]|결[정론][을이]? (?:못|안 ?[났남됐됨])/,
-  /고민 ?(?:중|이다|입니다|이에요|된다|됩니다|됨|이 ?[된됩돼]|하고 있)|고민\.?$|모르겠|확신[이은]? (?:없|안|서지)|판단이 (?:안|서지)|의견이 (?:갈|나뉘)|지 말지|(?:나을|좋을|맞을)지|(?:다음|추후|나중).{0,12}(?:결정|정하기로)/,
+  /모르겠|확신[이은]? (?:없|안|서지)|판단이 (?:안|서지)|지 말지|(?:나을|좋을|맞을)지/,
 );
 
 /** Doubt that outlives a decision written elsewhere in the document. */
@@ -66,8 +77,9 @@ export const INTENT = anyOf(
 /** The sentence advises a reader, or recalls an old doubt. Neither is a choice before the writer. */
 export const NOT_OURS = anyOf(
   /\b(?:if|when|unless) you\b|\byou(?:'re| are| may| might| will|'ll| should| must| need| have to| probably)\b|\byour\b|\b(?:would|did) you\b|\bif (?:unsure|not sure|in doubt)\b/,
+  /\b(?:users?|callers?|agents?|developers?|it|code|function|server|client|model|scheduler) (?:needs? to|has to|have to|must|should|cannot) (?:decide|choose|pick)\b/,
   /\b(?:was|were)(?:n't| not)? (?:\w+ )?(?:sure|unsure|torn|undecided|debating|considering|unclear|leaning)\b/,
-  /[하보]세요|하십시오|모르겠[다으]면|않다면|여러분|알아보[자겠]|살펴보[자겠]|고민(?:했|하였|이었|하다가| 끝에)|해야 (?:했|할 때|하는 경우)/,
+  /[하보]세요|하십시오|당신|중이라면|모르겠[다으]면|않다면|여러분|알아보[자겠]|살펴보[자겠]|고민(?:했|하였|이었|하다가| 끝에)|해야 (?:했|할 때|하는 경우)/,
 );
 
 /** Doubt about a fact or a date, which a look or a calendar ends. No design hangs on it. */
@@ -76,13 +88,20 @@ export const NO_DESIGN = anyOf(
   /\b(?:today|tomorrow|\w{3,6}day|\d ?[ap]m),? or\b|\bor (?:on )?(?:tomorrow|next week|(?:mon|tues|wednes|thurs|fri)day)\b|(?:요일|오늘|내일|오전).{0,12}(?:[할갈][까지]|아니면|또는)/,
 );
 
+/** A question about a name, a look, a date or an owner. A longer document leaves many, and none is worth a review. */
+export const MINOR = anyOf(
+  /\b(?:nam(?:e|ed|ing)|called|wording|label|colou?rs?|icons?|fonts?|tooltip|button|logo|emoji|typo|venue|(?:launch|release|meeting) date)\b|^who\b/,
+  /이름|명칭|네이밍|문구|색상|아이콘|폰트|버튼|로고|담당자?[는은:]? ?미정|(?:일정|날짜|장소|시간)[은는:]? ?(?:아직 )?미정/,
+);
+
 /** Two or more ways are named outright. */
 export const ALTERNATIVES = anyOf(
   /\s(?:vs\.?|versus)\s|\b(?:two|three|four|several|[2-9]|a few|a couple of) (?:\w+ )?(?:options|alternatives|approaches|candidates|choices|ways)\b/,
   /\b(?:choos\w+|choice|decid\w+|decision|torn|pick|trade-?off) (?:is )?between\b|\b(?:could|can|should|we) either\b|\bon the other hand\b|\b(?:we|i) could (?:also|instead)\b|\b(?:two|three|[23]) (?:possible |basic |main )?(?:solutions|possibilities|paths|directions|strategies)\b|\bmaybe\b.{1,60}\bmaybe\b/,
   /^(?:alternatively|or,? (?:we|i|you|maybe|just|should|do))\b|\b(?:an|another|the other|one|second) (?:option|alternative|approach|possibility|way|solution) (?:[\w ]{1,20} )?(?:is|would|could)\b|^(?:options|candidates|alternatives): \S/,
-  /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|[둘셋] 중|가지 중|어느 쪽|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
-  /\S도 (?:괜찮|좋|가능|되).{1,40}도 (?:괜찮|좋|가능|[되된])|[a-z]안.{1,60}[a-z]안|것인[지가].{1,80}것인[지가]|건지.{1,80}건지|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말][지까]/,
+  /\b(?:which|either|neither) (?:of the (?:two|three)|way to go|option|approach)\b|\bboth (?:options|approaches|designs|(?:are|remain) (?:viable|possible))\b/,
+  /(?:두|세|네|[2-9]) ?(?:가지|개의?) ?(?:방[안법식향]|선택지|대안|옵션|안|후보)|(?:선택지|대안|후보|방[안법])[는은가이]? ?(?:두|세|네|둘|셋|[2-9] ?[가개])|[둘셋] 중|가지 중|어느 쪽|중 (?:어느|어떤|무엇|뭘|뭐|어디)|둘 다 가능|^아니면|다른 (?:방법|대안)[은으]|^(?:후보|선택지)(?:는|:) /,
+  /\S도 (?:괜찮|좋|가능|되).{1,40}도 (?:괜찮|좋|가능|[되된])|[a-z]안.{1,60}[a-z]안|것인[지가].{1,80}것인[지가]|건지.{1,80}건지|[가-힣]냐.{1,40}냐|[할갈쓸둘을될눌꿀길칠들볼낼뺄릴울줄룰][지까][,?]? .{0,80}[할갈쓸둘을될눌꿀길칠들말볼낼뺄릴울줄룰][지까]/,
 );
 
 /** Weighs an option. Tells a list of rival designs from a list of a program's options. */
@@ -90,7 +109,8 @@ export const TRADE_OFF =
   /\b(?:pros|cons|trade-?offs?|(?:dis)?advantages?|downsides?|drawbacks?)\b|^(?:good|bad), because|장점|단점|트레이드오프/i;
 
 /** Asks for a choice, in a sentence that is already known to be open. */
-export const ASKING = /\?|\b(?:whether|either|should)\b|[가-힣][지까](?:$|[ .,])|여부| 중 |선택|결정/i;
+export const ASKING =
+  /^(?:\[ \] )?(?:choose|pick|select)\b|\b(?:whether|either|should|which)\b|[할갈쓸둘을될눌꿀길칠들볼낼뺄릴울줄룰는인건][지까](?:$|[ .,는를(])|여부| 중 |(?:선택|결정|선정)(?:$|[.:]| ?\()/i;
 
 /** Sets one way against another. Common in any prose, so it counts only right beside a doubt. */
 export const CONTRAST = anyOf(
@@ -100,7 +120,7 @@ export const CONTRAST = anyOf(
 
 /** Joins alternatives only in a sentence that doubts, hedges or proposes. */
 export const EITHER =
-  /\bor\b(?! (?:not|so|more|less|two|later)\b)|\bbetween .{1,80} and\b|아니면|또는|혹은|(?:[와과랑,]|이랑) .{1,50} (?:중|사이)(?:에서|에)? /i;
+  /\bor\b(?! (?:not|so|more|less|two|later)\b)|\bbetween .{1,80} and\b|\(a\).{1,200}\(b\)|아니면|또는|혹은|(?:[와과랑,]|이랑) .{1,50} (?:중|사이)(?:에서|에)? /i;
 
 const PARTS =
   '(?:files|modules|services|microservices|packages|components|repos|repositories|apps|clients|systems|consumers)';
@@ -132,6 +152,7 @@ export const FOUNDATION = anyOf(
   /\b(?:(?:db|database|table|event|the) schemas?|schema (?:change|migration|design)s?|data (?:model|migration)|(?:primary|partition|shard) key|sharding|multi-tenan\w+)\b/,
   /\b(?:api contracts?|public api|wire (?:format|protocol)|(?:storage|on-disk) format|breaking changes?|backwards?[- ]incompatible)\b/,
   /\bauth(?:entication|orization)? (?:scheme|system|model|method|strategy|architecture|provider)\b/,
+  /\bwhich (?:database|db)\b|\b(?:database|db) (?:choice|selection)\b|(?:db|데이터베이스) ?(?:선택|선정)/,
   /스키마|데이터 ?(?:모델|마이그레이션|이관)|api ?(?:계약|규약)|공개 ?api|인증 ?(?:체계|방식|구조)|샤딩|파티션 ?키|하위 ?호환.{0,8}깨/,
 );
 

@@ -1,11 +1,19 @@
-import { LASTING, REOPENING, TRADE_OFF } from './cues.js';
-import { type Document, NOTE_SIZE, type Part, type Passage, type Sentence, statusFor } from './document.js';
-import type { Option } from './options.js';
-import { PLACEHOLDER } from './settlement.js';
-import { type Reading, readSentence, type Signal } from './signals.js';
+import { type Closure, closureOf } from './closure.js';
+import { REOPENING, TRADE_OFF } from './cues.js';
+import { type Document, NOTE_SIZE, type Part, type Passage } from './document.js';
+import { listedOptions, type Offer, type Option } from './options.js';
+import { type Reading, readSentences, type Signal } from './signals.js';
 
 /** In a document longer than a note, a signal belongs to a doubt if it is at most this far from it. */
 const REACH = 700;
+/** Up to this much prose, a doubt anywhere in a document is taken to be about its options. */
+const PAPER_SIZE = 8000;
+const TENTATIVE =
+  /\b(?:possible|potential|candidates?|under consideration|to (?:consider|explore|evaluate))\b|가능한|검토 ?중/i;
+/** Options that are listed to explain why they lost. */
+const BYGONE = /\balternatives\b|\bwe (?:considered|tried|looked at)\b|(?:검토|고려|고민)(?:한|했던|된)/i;
+const FAVOURED =
+  /\((?:recommended|preferred|추천|권장)|[–—-] (?:recommended|preferred)$|^(?:recommendation|추천|권장|권고)안?: \S|\b(?:i|we)(?:'d| would)? (?:recommend|suggest|lean)\b/i;
 
 export interface Evidence extends Passage {
   readonly signal: Signal;
@@ -21,7 +29,9 @@ export interface Findings {
   /** The whole document is about that choice, so its title names it. */
   readonly isWhole: boolean;
   readonly options: Option[];
-  readonly settlement?: { readonly case: NonNullable<Reading['settles']>; readonly passage: Passage };
+  /** It says outright that a choice is open. */
+  readonly isOutright: boolean;
+  readonly settlement?: Closure['settlement'];
 }
 
 function evidenceOf(readings: readonly Reading[], options: readonly Option[]): Evidence[] {
@@ -44,109 +54,83 @@ function near<T>(items: readonly T[], positionOf: (item: T) => number, positions
   });
 }
 
-/** The sentences that say something. In a note, a contrast within two sentences of a doubt names its alternatives. */
-function readingsOf(sentences: readonly Sentence[], isNote: boolean): Reading[] {
-  const all = sentences.map((sentence) => readSentence(sentence, isNote));
-  const isBesideDoubt = (at: number): boolean =>
-    all.slice(Math.max(0, at - 2), at + 3).some(({ raises }) => raises === 'doubt');
-  return all
-    .map(
-      (reading, at): Reading =>
-        isNote && reading.contrasts && isBesideDoubt(at)
-          ? { ...reading, signals: [...reading.signals, 'alternatives'] }
-          : reading,
-    )
-    .filter(({ signals, raises, settles }) => signals.length > 0 || raises || settles);
+/** What shows, without a word of doubt, that nobody has chosen among the options: advice, a blank, or bare weighing. */
+function unchosen({ parts, sentences }: Document, { options, isNamed }: Offer, closure: Closure): Passage[] {
+  if (options.length < 2) return [];
+  const advice = parts
+    .filter(({ role }) => role === 'recommendation' || (role === 'decided' && !closure.outcome))
+    .map(({ heading }) => heading);
+  if (advice.length > 0 || !isNamed || closure.settlement) return advice;
+  const own = new Set<Part | undefined>(options.map(({ part }) => part));
+  const heading = parts.find(
+    (part) => part.role === 'options' && (own.has(part) || options[0]?.part.parent === part),
+  )?.heading;
+  if (heading && BYGONE.test(heading.text)) return [];
+  const holder = options[0]?.part.parent;
+  if (holder?.role === 'open') return [holder.heading];
+  if (heading && TENTATIVE.test(heading.text)) return [heading];
+  const within = sentences.filter(({ part }) => own.has(part) || own.has(part.parent));
+  const weighing = within.filter(({ text }) => TRADE_OFF.test(text));
+  const favoured = heading && sentences.find(({ text }) => FAVOURED.test(text));
+  return favoured ? [favoured] : weighing.length >= 2 ? [heading ?? (weighing[0] as Passage)] : [];
 }
 
 /** Separates what the document leaves open from what it has settled. */
-export function findDecision(document: Document, listed: readonly Option[]): Findings {
+export function findDecision(document: Document): Findings {
   const { sentences, root, parts, size } = document;
   const isNote = size <= NOTE_SIZE;
-  const readings = readingsOf(sentences, isNote);
+  const readings = readSentences(sentences, isNote);
+  const doubted = readings.filter(({ force }) => force === 'outright').map(({ sentence }) => sentence.part);
+  const offer = listedOptions(document, new Set(doubted));
+  const closure = closureOf(document, readings, offer.options);
+  const { settlement, outcome, isPending } = closure;
+  const isAccepted = root.status?.value === 'settled';
 
-  const doubted = new Set(readings.filter(({ raises }) => raises === 'doubt').map(({ sentence }) => sentence));
-  const outcome = sentences.find(
-    (sentence) =>
-      sentence.part.scope === 'decided' &&
-      (sentence.isHeading ? /: \S/.test(sentence.text) : !PLACEHOLDER.test(sentence.text)) &&
-      !doubted.has(sentence) &&
-      !sentence.part.heading.text.endsWith('?'),
-  );
-  const isPending = (part: Part): boolean => {
-    const status = statusFor(part)?.value;
-    return status === 'pending' || (status === 'draft' && listed.length >= 2);
-  };
-  const isAccepted = (part: Part): boolean => statusFor(part)?.value === 'settled';
-  const stated = readings.filter(({ settles, sentence }) => settles && !isPending(sentence.part));
-  const lastStated = new Map(stated.map(({ sentence }) => [sentence.part, sentence.offset]));
-  const accepted = parts.find(({ status }) => status?.value === 'settled')?.status?.passage;
-  const decided = accepted ?? (outcome && !isPending(outcome.part) ? outcome : undefined);
-  const passage = decided ?? stated[0]?.sentence;
-  const settlement = passage && { case: (!decided && stated[0]?.settles) || 'agreed_direction', passage };
+  const isReopened = readings.some(({ raises, sentence }) => raises === 'doubt' && REOPENING.test(sentence.text));
+  const live = isNote && isReopened && !isAccepted ? readings : readings.filter(closure.isLive);
+  const options = offer.options.filter(closure.isOffered);
+  const doubts = live.filter(({ force }) => force && force !== 'placed');
+  const isOutright = doubts.some(({ force }) => force === 'outright');
+  const anchors = live.filter(({ raises }) => raises === 'doubt' || (raises && !settlement));
 
-  /** A decision closes what was weighed before it. What the document marks as open stays open. */
-  const isLive = ({ sentence: { part, text, offset }, raises }: Reading): boolean => {
-    if (isPending(part)) return true;
-    if (raises === 'doubt' && REOPENING.test(text)) return true;
-    if (part.scope === 'open') return (lastStated.get(part) ?? -1) < offset || LASTING.test(text);
-    if (isAccepted(part)) return false;
-    if (raises === 'doubt' && LASTING.test(text)) return true;
-    if (outcome && (offset <= outcome.offset || !isNote)) return false;
-    const closing = isNote || part.scope === 'options' ? stated.at(-1)?.sentence.offset : lastStated.get(part);
-    return (closing ?? -1) < offset;
-  };
-  const reopened = readings.filter(({ raises, sentence }) => raises === 'doubt' && REOPENING.test(sentence.text));
-  const live = isNote && reopened.length > 0 && !accepted ? readings : readings.filter(isLive);
-  const options = listed.filter(
-    ({ part }) =>
-      isPending(part) ||
-      (part.scope === 'open'
-        ? !isAccepted(part)
-        : !decided && (stated.at(-1)?.sentence.line ?? 0) < part.heading.line + 1),
-  );
-
-  const doubts = live.filter(({ raises }) => raises === 'doubt');
-  const proposals = settlement ? [] : live.filter(({ raises }) => raises === 'proposal');
   const pending = parts.flatMap((part) => (part.status && isPending(part) ? part.status.passage : []));
-  // Beside options, a recommendation or an empty decision section shows that the choice is still to be made.
-  const advice = parts
-    .filter(({ role }) => options.length >= 2 && (role === 'recommendation' || (role === 'decided' && !outcome)))
-    .map(({ heading }) => heading);
-  const marked = [...pending, ...advice].map((passage) => ({ ...passage, signal: 'uncertainty' as const }));
-  const anchors = live.filter((reading) => reading.raises === 'doubt' || (reading.raises && !settlement));
-  const isWeighed =
-    options.length >= 2 &&
-    (anchors.length + advice.length > 0 || (!settlement && sentences.some(({ text }) => TRADE_OFF.test(text))));
-  const isWhole = isPending(root) || isWeighed || (isNote && anchors.length > 0);
+  // The author of a proposal with its decision filled in is not in doubt: two other signals must call for the review.
+  const hasChosen = outcome && isPending(root) && !outcome.text.match(/\bpropos|제안/i);
+  const waiting = unchosen(document, { ...offer, options }, closure);
+  const marked = [...(hasChosen ? [] : pending), ...waiting].map((passage) => ({
+    ...passage,
+    signal: 'uncertainty' as const,
+  }));
+  const isDoubted = isOutright || (offer.isNamed && size <= PAPER_SIZE && anchors.length > 0);
+  const isWeighed = options.length >= 2 && (isDoubted || waiting.length > 0);
+  const isWhole = isPending(root) || isWeighed || (isNote && anchors.some(({ force }) => force !== 'placed'));
 
-  const close = new Set(
-    near(
-      live,
-      ({ sentence }) => sentence.offset,
-      doubts.map(({ sentence }) => sentence.offset),
-    ),
-  );
+  const positions = doubts.map(({ sentence }) => sentence.offset);
+  const close = new Set(near(live, ({ sentence }) => sentence.offset, positions));
   const counted = isWhole ? live : live.filter((reading) => close.has(reading) || isPending(reading.sentence.part));
-  let open = [...marked, ...evidenceOf(counted, isWhole || pending.length > 0 ? options : [])];
+  const isCounted = isWeighed || pending.length > 0 || (isWhole && offer.isNamed);
+  let open = [...marked, ...evidenceOf(counted, isCounted ? options : [])];
+  if (hasChosen && !doubts.some(({ sentence }) => sentence.offset > outcome.offset))
+    open = open.filter(({ signal }) => signal !== 'uncertainty');
 
-  if (!isWhole && pending.length === 0 && !doubts.some(({ sentence }) => sentence.part.scope === 'open')) {
-    // One stray doubt in a long text is an aside, unless much hangs on it.
-    if (doubts.length + proposals.length < 2 && countSignals(open) < 3)
-      open = open.filter(({ signal }) => signal === 'uncertainty');
+  if (!isWhole && pending.length === 0 && countSignals(open) < 3) {
+    // One passing doubt in a long text is an aside, unless much hangs on it.
+    const isAside = !isOutright && (anchors.length < 2 || doubts.length * PAPER_SIZE < size);
+    if (isAside) open = open.filter(({ signal }) => signal === 'uncertainty');
   }
   // The leftover questions of an accepted document are its details, unless much hangs on them.
-  if (isAccepted(root) && pending.length + reopened.length === 0 && countSignals(open) < 3) open = [];
+  if (isAccepted && pending.length === 0 && !isReopened && countSignals(open) < 3) open = [];
 
   const rank = ({ signals, raises }: Reading): number =>
     (signals.includes('alternatives') ? 2 : 0) + (raises === 'doubt' ? 1 : 0);
   const best = anchors.reduce<Reading | undefined>((a, b) => (a && rank(a) >= rank(b) ? a : b), undefined);
   return {
-    all: [...marked, ...evidenceOf(readings, listed)],
+    all: [...marked, ...evidenceOf(readings, offer.options)],
     open,
     question: best?.sentence,
     isWhole,
-    options,
-    settlement,
+    options: isCounted ? options : [],
+    isOutright,
+    settlement: settlement ?? (hasChosen ? { case: 'agreed_direction', passage: outcome } : undefined),
   };
 }

@@ -23,6 +23,8 @@ export interface Part {
   status?: { readonly value: Status; readonly passage: Passage };
   /** The first line of each top-level item, and the first cell of each row. */
   readonly entries: Passage[];
+  /** What its first table sets side by side: the columns if the rows are criteria, else the rows. */
+  compared?: Passage[];
 }
 
 export interface Sentence extends Passage {
@@ -55,6 +57,8 @@ const LONGEST_SENTENCE = 500;
 /** After closing punctuation, or at a line break that is not a wrapped sentence. */
 const SENTENCE_END =
   /(?<=[.!?。？]\*{0,2})(?<!\b(?:vs|e\.g|i\.e)\.|^[A-Z\d]\.)[ \n]|(?<!,|\b(?:or|and|the|to|of|between|vs|use|with))\n(?![a-z]+\b(?!:))/;
+
+const CRITERIA = /^(?:$|criteri|feature|aspect|dimension|factor|metric|항목|기준|구분|관점|특징)/i;
 
 function countLines(text: string): number {
   let count = 0;
@@ -187,11 +191,18 @@ export function readDocument(source: string): Document {
       noteStatus(field, heading);
       sentences.push({ ...heading, part, isHeading: true, offset: size });
     }
-    for (const { kind, text, cells, line } of section.blocks) {
+    for (const { kind, text, cells, columns, line } of section.blocks) {
       if (kind === 'paragraph') continue;
       entries += cells?.length ?? 1;
       part.entries.push({ line: line + shift, text: wording(cells?.[0] ?? text.split('\n', 1)[0] ?? '') });
-      if (kind === 'row') noteStatus(statusField(wording(text)), { line: line + shift, text: wording(text) });
+      if (kind !== 'row') continue;
+      part.compared ??= CRITERIA.test(wording(columns?.[0] ?? ''))
+        ? columns?.slice(1).map((name) => ({ line: line + shift - 2, text: wording(name) }))
+        : part.entries;
+      // A table of one row under the title has the document's fields as its columns.
+      const isCard = parts.length <= 2 && section.blocks.length === 1;
+      const column = isCard ? cells?.[columns?.findIndex((name) => STATUS_KEY.test(wording(name))) ?? -1] : undefined;
+      noteStatus(statusField(wording(text)) ?? column, { line: line + shift, text: wording(text) });
     }
     for (const prose of section.prose.slice(section.level > 0 ? 1 : 0)) {
       let line = prose.line + shift;

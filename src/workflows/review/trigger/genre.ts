@@ -1,4 +1,4 @@
-import { anyOf } from './cues.js';
+import { anyOf, UNDECIDED } from './cues.js';
 import type { Document, Passage } from './document.js';
 
 /** Documents that models' deliberation produces. Reviewing one would feed the daemon its own output. */
@@ -106,14 +106,37 @@ const MANUAL_HEADING = anyOf(
   /^(?:설치|사용법|사용 방법|시작하기|라이선스|기여|실행 방법|들어가며|마치며)|^\[?v?\d+\.\d+\.\d+/,
 );
 
-/** Shows that the document teaches or reports: a manual, a changelog, a template, an agent's instructions. */
-export function manualIn({ fields, title, parts, root }: Document): Passage | undefined {
+/** A template's gap, alone or after a label: "{title}", "Pros: [list them]". */
+const BLANK = /(?:^|: )(?:\{.{2,80}\}|\[[^[\]]{4,120}\])$/;
+const READER = /\byou(?:r|'ll|'re)?\b|[하보]세요|십시오|여러분|당신|봅시다|(?:알아|살펴)보[자겠]/i;
+const WRITER = /\b(?:we|our|i)\b|우리|저희/i;
+
+/**
+ * Shows that the document teaches or reports: a manual, a changelog, a template, an agent's instructions. One that
+ * only looks like a manual may still say outright that a choice is open.
+ */
+export function manualIn(
+  { fields, title, parts, root, sentences }: Document,
+  isOutright: boolean,
+): Passage | undefined {
   if (root.status?.value === 'template') return root.status.passage;
+  const blanks = sentences.filter(({ text }) => BLANK.test(text));
+  if (blanks.length >= Math.max(3, sentences.length / 8)) return blanks[0];
   if (root.status?.value === 'pending') return undefined;
   if (title && MANUAL_TITLE.test(title.text)) return title;
   if (fields.has('name') && fields.has('description')) return fields.get('name');
-  const headings = parts.filter(({ heading }) => MANUAL_HEADING.test(heading.text));
-  return headings.length >= 2 ? headings[0]?.heading : undefined;
+  const prompt = sentences.slice(0, 2).find(({ text }) => /^You are (?:an? |the |[A-Z])|^(?:당신은|너는) /.test(text));
+  if (prompt) return prompt;
+  if (isOutright && (parts.some(({ role }) => role === 'open') || sentences.some(({ text }) => UNDECIDED.test(text))))
+    return undefined;
+  const headings = parts.filter(({ heading }) =>
+    MANUAL_HEADING.test(heading.text.replace(/^[^\p{L}\d[]+|^\d\. /u, '')),
+  );
+  if (headings.length >= 2) return headings[0]?.heading;
+  const addressed = sentences.filter(({ text }) => READER.test(text));
+  // Working notes say "you" for "one", but they say "we" as well.
+  const own = sentences.filter(({ text }) => WRITER.test(text));
+  return addressed.length >= Math.max(4, sentences.length / 12, own.length * 3) ? addressed[0] : undefined;
 }
 
 /** Work that is too small for a review, whatever doubts its author has. */

@@ -1,52 +1,125 @@
-import { ALTERNATIVES } from './cues.js';
+import { ALTERNATIVES, anyOf, TRADE_OFF } from './cues.js';
 import { type Document, NOTE_SIZE, type Part, type Passage, type Sentence } from './document.js';
 
 /** "Option A", "Alternative 2: …", "방안 1", "B안". */
 const LABEL =
-  /^(?:\d[\d.]{0,6} )?(?:(?:option|alternative|approach|proposal|solution|candidate|옵션|대안|방안|후보|선택지|안) ?#?(?:[a-f]|\d)(?![a-z\d가-힣])|[a-f1-9]안(?=$|[\s:.)(]))[\s:.)–—-]*/i;
+  /^(?:\d[\d.]{0,6} )?(?:(?:option|alternative|approach|proposal|solution|candidate|옵션|대안|방안|후보|선택지|안) ?[#(]?(?:[a-f]|\d)(?![a-z\d가-힣])|[a-f1-9]안(?=$|[\s:.)(]))[\s:.)–—-]*/i;
+const LETTER = /^(?:\(?[A-Fa-f]\)|[A-F][.:]|[A-F] [–—-]) /;
 const COMMENTARY =
   /^(?:pros|cons|good|bad|neutral|summary|comparison|recommend|advantages|disadvantages|장점|단점|비교|요약|추천)/i;
-
-const WHICH = /\bwhich\b|어느|어떤|뭘|뭐로/i;
+/** A program's option, as opposed to a design's. */
+const SETTING = /^(?:-|[a-z]+[A-Z_]\w*(?:$|[: ])|\w+ [{<])/;
+/** Under such a heading, "Option 1" and "Option 2" are two ways for a reader to do one thing. */
+const HOW_TO =
+  /^\P{L}*(?:install(?:ation|ing)?|set ?up|getting started|quick ?start|usage|running|how to (?:run|use|install|deploy)|workarounds?)\b|(?:설치|(?:실행|사용) ?방?법)$/iu;
+/** Introduces a list to choose from. */
+const LEAD = anyOf(
+  /^(?:please )?(?:choose|pick|select)\b|\b(?:one of|either|between|options|choices|candidates|alternatives)(?: \w+){0,3}:?$|(?:\bwhich\b|어느|어떤|뭘|뭐로|무엇).{0,200}[?:]$/,
+  /\b(?:decided?|sure) which\b|(?:어느|어떤|뭘|무엇).{0,40}지 (?:고민|결정|정해야)/,
+  /(?:선택지|후보|대안|옵션)[는은]?:?$|중 (?:하나|택)|택 ?[1일]/,
+);
+const ONE_DECISION = /^\P{L}*(?:decision (?:needed|required|to (?:be )?ma[kd]e)|결정 ?(?:필요|요청): \S)/iu;
+/** An item that asks or assigns something is no option. */
+const REQUEST = /\?$|^(?:\[.\]|confirm|approve|decide|whether|who|what|when|how|which)|(?:[지까]|여부)\.?$/i;
+const COMPARISON = /\b(?:comparison|compared|evaluation)\b|비교/i;
 
 export interface Option extends Passage {
   readonly part: Part;
 }
 
-/** The options that the document's structure sets out: labelled ones, else what stands under a heading of options. */
-export function listedOptions({ sentences, parts, size }: Document): Option[] {
-  const labelled = new Map<string, Option>();
+export interface Offer {
+  readonly options: Option[];
+  /** The document calls them options. Things that it only compares may be a lesson's subject. */
+  readonly isNamed: boolean;
+}
+
+function labelled(sentences: readonly Sentence[]): Option[] {
+  const found = new Map<string, Option>();
   for (const { line, text, part, isHeading } of sentences) {
     const label = LABEL.exec(text)?.[0];
     if (!label || !(isHeading || label === text || /[:.)(–—-]/.test(text.slice(0, label.length + 1)))) continue;
-    const key = `${(isHeading ? part.parent : part)?.heading.line} ${label.replace(/[^\p{L}\d]/gu, '').toLowerCase()}`;
-    if (!labelled.has(key)) labelled.set(key, { line, text: text.slice(label.length) || text, part });
+    const holder = isHeading ? part.parent : part;
+    if (holder && HOW_TO.test(holder.heading.text)) continue;
+    const key = `${holder?.heading.line} ${label.replace(/[^\p{L}\d]/gu, '').toLowerCase()}`;
+    if (!found.has(key)) found.set(key, { line, text: text.slice(label.length) || text, part });
   }
-  if (labelled.size >= 2) return [...labelled.values()];
-  const headed = parts.filter(({ parent, role }) => parent?.role === 'options' && !parent.isTitle && !role);
-  const listed = parts.filter(({ role }) => role === 'options');
-  const candidates = [
-    headed.map((part) => ({ ...part.heading, part })),
-    listed.flatMap((part) => part.entries.map((entry) => ({ ...entry, part }))),
-  ].map((options) => options.filter(({ text }) => text && !COMMENTARY.test(text)));
-  return candidates.find((options) => options.length >= 2) ?? (size <= NOTE_SIZE ? offeredInNote(sentences) : []);
+  return [...found.values()];
 }
 
-/** In a note: the list that answers "Which database?" or "Two ways:", or a run such as "Postgres? Mongo?". */
-function offeredInNote(sentences: readonly Sentence[]): Option[] {
-  const lead = sentences.find(
-    ({ text, isHeading }) =>
-      (/[?:]$/.test(text) && WHICH.test(text)) || (!isHeading && !/\bvs\b/i.test(text) && ALTERNATIVES.test(text)),
-  );
-  const items = lead?.part.entries.filter(({ line, text }) => line > lead.line && !text.endsWith('?')) ?? [];
-  if (lead && items.length >= 2) return items.map((item) => ({ ...item, part: lead.part }));
-  const names = sentences.flatMap(({ line, text, part }) => {
+function entriesOf(part: Part): Option[] {
+  return part.entries.map((entry) => ({ ...entry, part }));
+}
+
+/** The list that answers "Which database?", "Choose one:" or "Decision required", where a choice is known to be open. */
+function offered(sentences: readonly Sentence[], isOpen: (part: Part) => boolean): Option[] {
+  const seen = new Set<Part>();
+  for (const { line, text, part, isHeading } of sentences) {
+    if (seen.has(part) || part.entries.length < 2 || !isOpen(part)) continue;
+    const leads = isHeading
+      ? ONE_DECISION.test(text) || (text.endsWith('?') && LEAD.test(text))
+      : LEAD.test(text) || (!/\bvs\b/i.test(text) && ALTERNATIVES.test(text));
+    if (!leads || part.entries.some((entry) => entry.line === line)) continue;
+    seen.add(part);
+    const items = entriesOf(part).filter((item) => item.line > line && !REQUEST.test(item.text));
+    if (items.length >= 2) return items;
+  }
+  return [];
+}
+
+/** A run such as "Postgres? Mongo?". */
+function queried(sentences: readonly Sentence[]): Option[] {
+  return sentences.flatMap(({ line, text, part }) => {
     const name = /^(?:\S+[:는은] )?([A-Z][\w.+#-]*)\?$/.exec(text)?.[1];
     return name && !/^(?:why|how|what|when|who|thoughts|ideas|really|ok|maybe)$/i.test(name)
       ? { line, text: name, part }
       : [];
   });
-  return names.length >= 2 ? names : [];
+}
+
+/** The sections that each have their own pros and cons. */
+function weighed(sentences: readonly Sentence[]): Option[] {
+  const holders = sentences.flatMap(({ text, part }) => {
+    if (!COMMENTARY.test(text) || !TRADE_OFF.test(text.slice(0, 16))) return [];
+    return (COMMENTARY.test(part.heading.text) ? part.parent : part) ?? [];
+  });
+  return [...new Set(holders)].flatMap((part) => (part.level > 0 && !part.isTitle ? { ...part.heading, part } : []));
+}
+
+/** The options that the document's structure sets out, by the plainest sign that it gives of two or more. */
+export function listedOptions({ sentences, parts, size, title }: Document, doubted: ReadonlySet<Part>): Offer {
+  const isNote = size <= NOTE_SIZE;
+  const isOpen = (part: Part): boolean => isNote || part.scope === 'open' || doubted.has(part);
+  const rivals = (options: Option[]): Option[] =>
+    options.filter(({ text }) => text && !COMMENTARY.test(text) && !SETTING.test(text));
+  const named = [
+    () => labelled(sentences),
+    () =>
+      rivals(
+        parts
+          .filter(({ parent, role }) => parent?.role === 'options' && !parent.isTitle && !role)
+          .map((part) => ({ ...part.heading, part })),
+      ),
+    () => rivals(parts.filter(({ role }) => role === 'options').flatMap(entriesOf)),
+    () => offered(sentences, isOpen),
+    () => sentences.filter(({ text, part }) => part.scope === 'open' && LETTER.test(text) && !REQUEST.test(text)),
+    () => (isNote ? queried(sentences) : []),
+  ];
+  const compared = [
+    () => weighed(sentences),
+    () =>
+      parts[1] && title && / vs\.? /i.test(title.text)
+        ? namedOptions(title.text).map((text) => ({ line: title.line, text, part: parts[1] as Part }))
+        : [],
+    () =>
+      parts
+        .filter(({ heading }) => COMPARISON.test(heading.text))
+        .flatMap((part) => (part.compared ?? []).map((name) => ({ ...name, part }))),
+  ];
+  for (const find of [...named, ...compared]) {
+    const options = find();
+    if (options.length >= 2) return { options, isNamed: named.includes(find) };
+  }
+  return { options: [], isNamed: false };
 }
 
 /** Words that end an option's name in English prose. */
@@ -57,7 +130,7 @@ const EDGE =
 export function namedOptions(sentence: string): string[] {
   const korean =
     /(\S+?)(?:[와과]|이?랑|,) (\S+(?: \S+)?) (?:중|사이)/.exec(sentence) ??
-    /(\S+?)(?:[을를]|으?로)? \S{0,6}[할갈쓸둘을될눌꿀길칠들][지까][,?]? (?:아니면 )?(\S+(?: \S+)??)(?:[을를]|으?로) \S{1,6}[지까]/.exec(
+    /(\S+?)(?:[을를]|으?로)? \S{0,6}[할갈쓸둘을될눌꿀길칠들볼낼뺄릴울줄룰][지까][,?]? (?:아니면 )?(\S+(?: \S+)??)(?:[을를]|으?로) \S{1,6}[지까]/.exec(
       sentence,
     ) ??
     /(\S+?)이?냐,? (\S+?)이?냐/.exec(sentence);
