@@ -62,6 +62,36 @@ const TWINS = [
     'We decided that accounts are keyed by UUID.',
   ],
   [
+    'a table of options under an open heading',
+    '# Job delivery',
+    '## Open decision\n\n| Option | Cost |\n|---|---|\n| Poll | low |\n| Push | high |',
+    '## Decision\n\nPoll.',
+  ],
+  [
+    'lettered options in bold',
+    '# Job delivery',
+    '## The ways\n\n- **A. Poll.** Simple.\n- **B. Push.** Fast.\n\nNo option has been selected.',
+    '## Our choice\n\nPush.',
+  ],
+  [
+    'questions of the writer',
+    '# Job storage',
+    '## Questions\n\n- Should jobs live in Postgres or in Redis?\n- Do we need one queue for each tenant, or a shared one?',
+    '## Decision\n\nOne shared queue in Redis.',
+  ],
+  [
+    'options that are only weighed',
+    '# Job delivery',
+    '## Option A: poll\n\nPros: simple.\n\n## Option B: push\n\nCons: more to run.',
+    '## Conclusion\n\nPush has run since version 2.',
+  ],
+  [
+    '번호를 붙인 방법',
+    '# 알림 전달',
+    '## 방법 1. 폴링\n\n단순하다.\n\n## 방법 2. 웹소켓\n\n빠르다. 어느 것으로 할지 정해야 한다.',
+    '## 선택\n\n웹소켓.',
+  ],
+  [
     '결정을 요청하는 목록',
     '# 백업 키 관리',
     '## 결정 필요\n\n다음 중 하나를 고른다.\n\n- 시작할 때마다 암호 입력\n- 운영체제 키체인에 보관',
@@ -133,6 +163,11 @@ describe.each([
       '| Status | Owner |\n|---|---|\n| done | ops |\n\n## Options\n\n- Kafka\n- SQS\n\n## Todo\n\nDecide soon.',
     ],
     ['# Processes vs threads', '## Processes\n\nPros: isolation.\n\n## Threads\n\nPros: shared memory.'],
+    [
+      '# {title}',
+      '## Options\n\n- Option A: {first way}\n- Option B: {second way}\n\n## Decision\n\n{the choice}\n\n{its reason}',
+    ],
+    ['---\nname: Idea\nabout: Suggest a design\n---', '## Open questions\n\nShould we build it or buy it?'],
     ['# 내보내기 계획', '## 논의 필요\n\n- 없음. CSV와 XLSX 중 CSV를 쓴다.'],
     ['# 내보내기 계획', '## 변경 파일 후보\n\n- export.ts\n- page.ts\n\n## 미결 사항\n\n- 담당자 미정'],
     ['# 큐', '## 검토한 대안\n\n### A안: SQS (채택)\n\n- 장점: 싸다\n\n### B안: Kafka\n\n- 단점: 운영 부담'],

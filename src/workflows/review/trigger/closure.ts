@@ -9,7 +9,7 @@ import { termsOf } from './topic.js';
 const MOST_ANSWERS = 200;
 /** A heading that holds the one decision of a record, as opposed to a meeting's several. */
 const SOLE =
-  /\b(?:decision|resolution|outcome|verdict)\b|^[\d. ]*(?:최종 )?결정(?:$|:| ?\()|사용자 (?:방향|결정|지시)/i;
+  /\b(?:decision|resolution|outcome|verdict|choice)\b|^[\d. ]*(?:최종 )?(?:결정|선택)(?:$|:| ?\()|사용자 (?:방향|결정|지시)/i;
 
 /** What a document has settled, and what that leaves open. */
 export interface Closure {

@@ -10,10 +10,11 @@ export function anyOf(...patterns: RegExp[]): RegExp {
 
 /** A choice is reported as not made. That holds beside decisions about other things. */
 export const UNDECIDED = anyOf(
-  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed?|chosen|picked)(?: (?:on|between|whether|which|if|how|where|what|yet|an?|the|one)\b|[.,;:)]| [-–—]|$)|\b(?:nothing|nobody) (?:is |has )?(?:been )?(?:decided|chosen)\b|\bundecided\b/,
+  /(?:\bnot|n't|\bcannot)(?: yet)?(?: been)?(?: yet)? (?:decided?|settled|agreed?|chosen|picked)(?: (?:on|between|whether|which|if|how|where|what|yet|an?|the|one)\b|[.,;:)]| [-–—]|$)|\b(?:nothing|nobody) (?:is |has )?(?:been )?(?:decided|chosen)\b|\bundecided(?:$|[.,;:)]| [-–—(]| (?:on|between|whether|which|about|and|for|at|until)\b)/,
   /\bto be (?:decided|discussed)\b|\bdecision (?:is )?(?:still )?(?:pending|deferred|postponed|open)\b|\b(?:no|pending|awaiting an?|without an?) (?:final )?(?:decision|consensus|agreement)(?: (?:yet|on|was|has|reached|made|from|between)\b|[.,;:]|$)/,
-  /\b(?:an|still|remains?) (?:an )?open (?:\w+ )?(?:question|decision|choice)\b|^(?:open(?: question| decision)?|unresolved|decision (?:needed|required)): \S|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing|on the table|up in the air|under (?:discussion|debate))\b/,
+  /\b(?:(?:is|'s|as|have) an|still|remains?) (?:an )?open (?:\w+ )?(?:question|decision|choice)\b|^(?:open(?: question| decision)?|unresolved|decision (?:needed|required)): \S|\b(?:still|remains?) (?:open|unresolved|deciding|debating|weighing|on the table|up in the air|under (?:discussion|debate))\b/,
   /\b(?:yet|still (?:needs?|have|has)) to (?:decide|choose|pick|settle|agree)\b|\bmade? up (?:my|our) minds?\b|\b(?:team|we|room|opinions?) (?:is|are|was|were) (?:still )?(?:split|divided)\b(?! (?:into|across|by))|n't reach (?:an? )?(?:agreement|consensus|decision)|\bnot reach (?:an? )?(?:agreement|consensus|decision)/,
+  /\bno (?:option|approach|choice) (?:is|was|has been) (?:chosen|selected|picked|made)\b|\btbd\b.{0,40}\b(?:or|vs)\b|\b(?:or|vs)\b.{0,40}\btbd\b/,
   /미정(?![의리])|미결정|미확정|결정 ?(?:대기|보류)|(?:합의|결정|확정) 전(?:이[다며고]|입니다)|의견이 (?:갈|나뉘|엇갈)|(?:다음|추후|나중).{0,12}(?:결정(?:한다|하기로|함|$|\.| ?예정)|정하기로|재논의|다시 논의)/,
   /(?:정하지|정해지지|결정[하되]지|확정[하되]지|합의[하되]지|고르지|결론[이을]? ?[나내]지)는? (?:않았|않음|못)|못 ?(?:정[했함하]|골랐)|안 ?정[했함해]|결[정론][을이은]? (?:아직 )?(?:못|안 ?[났남됐됨])/,
 );
@@ -120,7 +121,7 @@ export const CONTRAST = anyOf(
 
 /** Joins alternatives only in a sentence that doubts, hedges or proposes. */
 export const EITHER =
-  /\bor\b(?! (?:not|so|more|less|two|later)\b)|\bbetween .{1,80} and\b|\(a\).{1,200}\(b\)|아니면|또는|혹은|(?:[와과랑,]|이랑) .{1,50} (?:중|사이)(?:에서|에)? /i;
+  /\bor\b(?! (?:not|so|more|less|two|later)\b)|\bbetween .{1,80} and\b|\(a\).{1,200}\(b\)|(?:미정|tbd) ?\([^()]{1,40}\/|아니면|또는|혹은|(?:[와과랑,]|이랑) .{1,50} (?:중|사이)(?:에서|에)? /i;
 
 const PARTS =
   '(?:files|modules|services|microservices|packages|components|repos|repositories|apps|clients|systems|consumers)';

@@ -12,8 +12,11 @@ const TENTATIVE =
   /\b(?:possible|potential|candidates?|under consideration|to (?:consider|explore|evaluate))\b|가능한|검토 ?중/i;
 /** Options that are listed to explain why they lost. */
 const BYGONE = /\balternatives\b|\bwe (?:considered|tried|looked at)\b|(?:검토|고려|고민)(?:한|했던|된)/i;
+/** A section after the options that tells how the story ended. */
+const ENDING =
+  /\b(?:conclusion|results?|solution|implementation|what we did)$|(?:결론|결과|해결|적용|구현)(?: ?(?:방법|내용|과정))?$/i;
 const FAVOURED =
-  /\((?:recommended|preferred|추천|권장)|[–—-] (?:recommended|preferred)$|^(?:recommendation|추천|권장|권고)안?: \S|\b(?:i|we)(?:'d| would)? (?:recommend|suggest|lean)\b/i;
+  /\((?:recommended|preferred|추천|권장)|[–—-] (?:recommended|preferred)$|^(?:recommendation|추천|권장|권고)안?: \S|\b(?:i|we)(?:'d| would)? (?:recommend|suggest|lean|prefer)\b|[을를] (?:추천|권장|권고)(?:한다|합니다|함)/i;
 
 export interface Evidence extends Passage {
   readonly signal: Signal;
@@ -66,13 +69,16 @@ function unchosen({ parts, sentences }: Document, { options, isNamed }: Offer, c
     (part) => part.role === 'options' && (own.has(part) || options[0]?.part.parent === part),
   )?.heading;
   if (heading && BYGONE.test(heading.text)) return [];
-  const holder = options[0]?.part.parent;
-  if (holder?.role === 'open') return [holder.heading];
+  const holder = [options[0]?.part, options[0]?.part.parent].find((part) => part?.role === 'open');
+  if (holder) return [holder.heading];
   if (heading && TENTATIVE.test(heading.text)) return [heading];
   const within = sentences.filter(({ part }) => own.has(part) || own.has(part.parent));
   const weighing = within.filter(({ text }) => TRADE_OFF.test(text));
   const favoured = heading && sentences.find(({ text }) => FAVOURED.test(text));
-  return favoured ? [favoured] : weighing.length >= 2 ? [heading ?? (weighing[0] as Passage)] : [];
+  if (favoured) return [favoured];
+  const lastLine = options.at(-1)?.line ?? 0;
+  const hasEnding = parts.some(({ heading: { line, text } }) => line > lastLine && ENDING.test(text));
+  return weighing.length >= 2 && !hasEnding ? [heading ?? (weighing[0] as Passage)] : [];
 }
 
 /** Separates what the document leaves open from what it has settled. */
@@ -115,7 +121,8 @@ export function findDecision(document: Document): Findings {
 
   if (!isWhole && pending.length === 0 && countSignals(open) < 3) {
     // One passing doubt in a long text is an aside, unless much hangs on it.
-    const isAside = !isOutright && (anchors.length < 2 || doubts.length * PAPER_SIZE < size);
+    const rivals = open.filter(({ signal }) => signal === 'alternatives');
+    const isAside = !isOutright && (Math.max(anchors.length, rivals.length) < 2 || doubts.length * PAPER_SIZE < size);
     if (isAside) open = open.filter(({ signal }) => signal === 'uncertainty');
   }
   // The leftover questions of an accepted document are its details, unless much hangs on them.

@@ -23,6 +23,8 @@ export interface Part {
   status?: { readonly value: Status; readonly passage: Passage };
   /** The first line of each top-level item, and the first cell of each row. */
   readonly entries: Passage[];
+  /** The name of its first table's first column. */
+  column?: string;
   /** What its first table sets side by side: the columns if the rows are criteria, else the rows. */
   compared?: Passage[];
 }
@@ -56,7 +58,7 @@ const MOST_MARKS = 400_000;
 const LONGEST_SENTENCE = 500;
 /** After closing punctuation, or at a line break that is not a wrapped sentence. */
 const SENTENCE_END =
-  /(?<=[.!?。？]\*{0,2})(?<!\b(?:vs|e\.g|i\.e)\.|^[A-Z\d]\.)[ \n]|(?<!,|\b(?:or|and|the|to|of|between|vs|use|with))\n(?![a-z]+\b(?!:))/;
+  /(?<=[.!?。？]\*{0,2})(?<!\b(?:vs|e\.g|i\.e)\.|^\*{0,2}[A-Z\d]\.)[ \n]|(?<!,|\b(?:or|and|the|to|of|between|vs|use|with))\n(?![a-z]+\b(?!:))/;
 
 const CRITERIA = /^(?:$|criteri|feature|aspect|dimension|factor|metric|항목|기준|구분|관점|특징)/i;
 
@@ -196,7 +198,8 @@ export function readDocument(source: string): Document {
       entries += cells?.length ?? 1;
       part.entries.push({ line: line + shift, text: wording(cells?.[0] ?? text.split('\n', 1)[0] ?? '') });
       if (kind !== 'row') continue;
-      part.compared ??= CRITERIA.test(wording(columns?.[0] ?? ''))
+      part.column ??= wording(columns?.[0] ?? '');
+      part.compared ??= CRITERIA.test(part.column)
         ? columns?.slice(1).map((name) => ({ line: line + shift - 2, text: wording(name) }))
         : part.entries;
       // A table of one row under the title has the document's fields as its columns.

@@ -124,7 +124,7 @@ export function manualIn(
   if (blanks.length >= Math.max(3, sentences.length / 8)) return blanks[0];
   if (root.status?.value === 'pending') return undefined;
   if (title && MANUAL_TITLE.test(title.text)) return title;
-  if (fields.has('name') && fields.has('description')) return fields.get('name');
+  if (fields.has('name') && (fields.has('description') || fields.has('about'))) return fields.get('name');
   const prompt = sentences.slice(0, 2).find(({ text }) => /^You are (?:an? |the |[A-Z])|^(?:당신은|너는) /.test(text));
   if (prompt) return prompt;
   if (isOutright && (parts.some(({ role }) => role === 'open') || sentences.some(({ text }) => UNDECIDED.test(text))))

@@ -4,6 +4,8 @@ import { type Document, NOTE_SIZE, type Part, type Passage, type Sentence } from
 /** "Option A", "Alternative 2: …", "방안 1", "B안". */
 const LABEL =
   /^(?:\d[\d.]{0,6} )?(?:(?:option|alternative|approach|proposal|solution|candidate|옵션|대안|방안|후보|선택지|안) ?[#(]?(?:[a-f]|\d)(?![a-z\d가-힣])|[a-f1-9]안(?=$|[\s:.)(]))[\s:.)–—-]*/i;
+/** "방법 1" numbers a lesson's techniques as often as rival designs. */
+const METHOD = /^(?:method|방법|방식) ?[a-f\d](?![a-z\d가-힣])[\s:.)–—-]*/i;
 const LETTER = /^(?:\(?[A-Fa-f]\)|[A-F][.:]|[A-F] [–—-]) /;
 const COMMENTARY =
   /^(?:pros|cons|good|bad|neutral|summary|comparison|recommend|advantages|disadvantages|장점|단점|비교|요약|추천)/i;
@@ -21,6 +23,7 @@ const LEAD = anyOf(
 const ONE_DECISION = /^\P{L}*(?:decision (?:needed|required|to (?:be )?ma[kd]e)|결정 ?(?:필요|요청): \S)/iu;
 /** An item that asks or assigns something is no option. */
 const REQUEST = /\?$|^(?:\[.\]|confirm|approve|decide|whether|who|what|when|how|which)|(?:[지까]|여부)\.?$/i;
+const OPTION_COLUMN = /^(?:option|approach|candidate|선택지|[방대]?안|후보|옵션)$/i;
 const COMPARISON = /\b(?:comparison|compared|evaluation)\b|비교/i;
 
 export interface Option extends Passage {
@@ -33,10 +36,10 @@ export interface Offer {
   readonly isNamed: boolean;
 }
 
-function labelled(sentences: readonly Sentence[]): Option[] {
+function labelled(sentences: readonly Sentence[], pattern: RegExp): Option[] {
   const found = new Map<string, Option>();
   for (const { line, text, part, isHeading } of sentences) {
-    const label = LABEL.exec(text)?.[0];
+    const label = pattern.exec(text)?.[0];
     if (!label || !(isHeading || label === text || /[:.)(–—-]/.test(text.slice(0, label.length + 1)))) continue;
     const holder = isHeading ? part.parent : part;
     if (holder && HOW_TO.test(holder.heading.text)) continue;
@@ -51,14 +54,15 @@ function entriesOf(part: Part): Option[] {
 }
 
 /** The list that answers "Which database?", "Choose one:" or "Decision required", where a choice is known to be open. */
-function offered(sentences: readonly Sentence[], isOpen: (part: Part) => boolean): Option[] {
+function offered({ sentences, parts }: Document, isOpen: (part: Part) => boolean): Option[] {
   const seen = new Set<Part>();
+  const entryLines = new Set(parts.flatMap(({ entries }) => entries.map(({ line }) => line)));
   for (const { line, text, part, isHeading } of sentences) {
     if (seen.has(part) || part.entries.length < 2 || !isOpen(part)) continue;
     const leads = isHeading
       ? ONE_DECISION.test(text) || (text.endsWith('?') && LEAD.test(text))
       : LEAD.test(text) || (!/\bvs\b/i.test(text) && ALTERNATIVES.test(text));
-    if (!leads || part.entries.some((entry) => entry.line === line)) continue;
+    if (!leads || entryLines.has(line)) continue;
     seen.add(part);
     const items = entriesOf(part).filter((item) => item.line > line && !REQUEST.test(item.text));
     if (items.length >= 2) return items;
@@ -86,13 +90,15 @@ function weighed(sentences: readonly Sentence[]): Option[] {
 }
 
 /** The options that the document's structure sets out, by the plainest sign that it gives of two or more. */
-export function listedOptions({ sentences, parts, size, title }: Document, doubted: ReadonlySet<Part>): Offer {
+export function listedOptions(document: Document, doubted: ReadonlySet<Part>): Offer {
+  const { sentences, parts, size, title } = document;
   const isNote = size <= NOTE_SIZE;
-  const isOpen = (part: Part): boolean => isNote || part.scope === 'open' || doubted.has(part);
+  const isDoubted = (part: Part): boolean => part.scope === 'open' || doubted.has(part);
+  const isOpen = (part: Part): boolean => isNote || isDoubted(part);
   const rivals = (options: Option[]): Option[] =>
     options.filter(({ text }) => text && !COMMENTARY.test(text) && !SETTING.test(text));
   const named = [
-    () => labelled(sentences),
+    () => labelled(sentences, LABEL),
     () =>
       rivals(
         parts
@@ -100,11 +106,13 @@ export function listedOptions({ sentences, parts, size, title }: Document, doubt
           .map((part) => ({ ...part.heading, part })),
       ),
     () => rivals(parts.filter(({ role }) => role === 'options').flatMap(entriesOf)),
-    () => offered(sentences, isOpen),
-    () => sentences.filter(({ text, part }) => part.scope === 'open' && LETTER.test(text) && !REQUEST.test(text)),
+    () => rivals(parts.filter((part) => isDoubted(part) && OPTION_COLUMN.test(part.column ?? '')).flatMap(entriesOf)),
+    () => offered(document, isOpen),
+    () => sentences.filter(({ text, part }) => isDoubted(part) && LETTER.test(text) && !REQUEST.test(text)),
     () => (isNote ? queried(sentences) : []),
   ];
   const compared = [
+    () => labelled(sentences, METHOD),
     () => weighed(sentences),
     () =>
       parts[1] && title && / vs\.? /i.test(title.text)

@@ -62,15 +62,15 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
     anyOf(
       /\b(?:open|unresolved|outstanding|pending|remaining|unanswered) (?:\w+ )?(?:questions?|decisions?|items?|points?)\b|^(?:open|unresolved)(?: issues)?$|\bundecided\b/,
       /\b(?:decisions?|input) (?:needed|required|requested|request|pending|to (?:be )?ma[kd]e)\b|\bquestions? (?:to (?:answer|resolve|settle)|for (?:the team|discussion|review))|^(?:still open|not (?:yet )?decided|(?:for|needs) discussion|parking lot)|\bto (?:be )?decided?\b|\bneeds? (?:a )?decision\b/,
-      /미결|미정|미해결|미합의|미확정|열린 (?:질문|문제|결정|쟁점)|남은 (?:질문|쟁점|결정)|오픈 (?:이슈|질문)|(?:결정|논의|합의)[이가]? ?(?:필요|대기|요청)|(?<![가-힣])(?:정해야|정할 것|결정할|결정해야|논의할|논의해야)|고민 ?(?:중|사항|거리)|(?:판정|판단) ?(?:요청|필요)|보류 ?(?:사항|안건|$)|(?:추후|추가) 논의/,
+      /미결|미정|미해결|미합의|미확정|(?:열린|열려 있는) (?:질문|문제|결정|쟁점)|남은 (?:질문|쟁점|결정)|오픈 (?:이슈|질문)|(?:결정|논의|합의)[이가]? ?(?:필요|대기|요청)|(?<![가-힣])(?:정해야|정할 것|결정할|결정해야|논의할|논의해야)|고민 ?(?:중|사항|거리)|(?:판정|판단) ?(?:요청|필요)|보류 ?(?:사항|안건|$)|(?:추후|추가) 논의/,
     ),
   ],
   ['constraints', /\b(?:constraints?|requirements?|decision drivers)\b|제약|요구 ?사항|결정 (?:요인|기준|동인)/i],
   [
     'decided',
     anyOf(
-      /^(?:the |final |key |design )?(?:decisions?|agreements?|resolution)(?: outcome| made| taken| and rationale)?(?:$|:| \()|^(?:chosen|selected|decided|resolved)\b|^(?:outcome|verdict|what we (?:decided|chose|agreed))$|^why we (?:chose|picked|went)/,
-      /^(?:최종 |주요 )?(?:결정|합의|확정|의사 ?결정)(?:된)? ?(?:사항|내용|결과|안)?(?:$|:| ?\()|^최종 (?:선택|결론)|^채택|^사용자 (?:방향|결정|지시)|선[택정](?:한)? 이유/,
+      /^(?:the |final |key |design )?(?:decisions?|agreements?|resolution)(?: outcome| made| taken| and rationale)?(?:$|:| \()|^(?:chosen|selected|decided|resolved)\b|^(?:outcome|verdict|(?:our|final) choice|what we (?:decided|chose|agreed))$|^why we (?:chose|picked|went)/,
+      /^(?:최종 |주요 )?(?:결정|합의|확정|의사 ?결정)(?:된)? ?(?:사항|내용|결과|안)?(?:$|:| ?\()|^최종 (?:선택|결론)|^선택$|^채택|^사용자 (?:방향|결정|지시)|선[택정](?:한)? 이유/,
     ),
   ],
   [
@@ -79,7 +79,7 @@ const ROLES: readonly (readonly [Role, RegExp])[] = [
   ],
   [
     'options',
-    /(?<![([,.] ?)\b(?:options|alternatives|approaches|candidates|(?:possible|potential|candidate) (?:solutions|designs|directions|fixes)|(?:ways|paths) forward)\b(?![.\]])|선택지(?! ?[a-f\d])|(?<!(?:파일|테스트|작업|기능|대응|검증|실행|설정) )(?:대안|후보|옵션|방안)(?:들|군)?(?:$| ?\(| 비교| 검토| 분석)/i,
+    /(?<![([,.] ?)\b(?:options|alternatives|approaches|candidates|(?:possible|potential|candidate) (?:solutions|designs|directions|fixes)|(?:ways|paths) forward)\b(?![.\]])|^solutions$|선택지(?! ?[a-f\d])|(?<!(?:파일|테스트|작업|기능|대응|검증|실행|설정) )(?:대안|후보|옵션|방안)(?:들|군)?(?:$| ?\(| 비교| 검토| 분석)/i,
   ],
   [
     'recommendation',

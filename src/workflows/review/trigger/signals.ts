@@ -5,6 +5,10 @@ import { AGREED, ANSWER, COMMAND, DIRECTED, NOTHING_OPEN, PLACEHOLDER, TAKEN, UN
 export const SIGNALS = ['uncertainty', 'alternatives', 'impact', 'reversal_cost', 'domain_boundary'] as const;
 export type Signal = (typeof SIGNALS)[number];
 
+/** A heading under which a question is the writer's own. */
+const AGENDA =
+  /^\P{L}*(?:(?:design )?questions|discussion|agenda|(?:확인이 필요한 )?질문|논의|안건|쟁점|고민)(?: ?(?:points|사항|내용))?:?$/iu;
+
 /** What one sentence says. */
 export interface Reading {
   readonly sentence: Sentence;
@@ -32,7 +36,7 @@ function forceOf({ part, isHeading, line }: Sentence, text: string, isNote: bool
   if (cues.UNDECIDED.test(text) || cues.DUE.test(text) || cues.REOPENING.test(text)) return 'outright';
   if (part.role === 'decided' && line <= part.heading.line + 2 && /\p{L}/u.test(text) && PLACEHOLDER.test(text))
     return 'outright';
-  const mayAsk = isOpen || isNote || part.isTitle || /\bwe\b/i.test(text);
+  const mayAsk = isOpen || isNote || part.isTitle || AGENDA.test(part.heading.text) || /\bwe\b/i.test(text);
   if (cues.DOUBT.test(text) || (mayAsk && cues.CHOICE_QUESTION.test(text)))
     return isOpen || (isHeading && /\bwe\b/i.test(text)) ? 'outright' : 'passing';
   if (!isOpen || isHeading || settlementIn({ part, text }, isNote)) return undefined;
