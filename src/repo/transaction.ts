@@ -23,6 +23,7 @@ export interface Placement {
 interface Intent {
   readonly version: 1;
   readonly branch: string;
+  readonly parent: string | null;
   /** Null when only ignored files change. */
   readonly commit: string | null;
   readonly files: readonly { target: string; staged: string | null; over?: string | null; stamp?: string }[];
@@ -111,7 +112,7 @@ export class Transaction {
     hooks: boolean,
   ): Promise<boolean> {
     const { repository } = this;
-    const intent: Intent = { version: 1, branch, commit, files: this.files };
+    const intent: Intent = { version: 1, branch, parent, commit, files: this.files };
     fs.writeFileSync(this.intentFile, JSON.stringify(intent));
     reach('commit:prepared');
     if (commit) {
@@ -176,12 +177,24 @@ export class Transaction {
     for (const lock of locks.filter(ours)) removeFile(lock);
   }
 
+  /**
+   * The branch has moved, and the lock was lost before the index followed: its rename failed, or a person deleted the
+   * lock after a crash. Left so, their next commit would undo ours. Git carries whatever they have staged across.
+   */
+  private async catchUpIndex({ parent, commit }: Intent): Promise<void> {
+    const { repository } = this;
+    if (!commit || !fs.existsSync(this.indexCopy) || (await repository.head()).tip !== commit) return;
+    const { stderr } = await tryGit(repository.root, ['read-tree', '-m', '-i', parent ?? repository.emptyTree, commit]);
+    if (stderr.includes('index.lock')) throw new Error(stderr);
+  }
+
   /** Finishes an interrupted commit if the branch has it, and drops it otherwise. `crashed`: another process began it. */
   async recover(crashed: boolean): Promise<void> {
     const { repository } = this;
     const intent = recordAt<Intent>(this.intentFile);
     if (intent?.commit && crashed && this.holdsLock) await this.clearRefLocks(intent);
     const landed = intent && (!intent.commit || (await repository.contains('HEAD', intent.commit)));
+    if (landed && !this.holdsLock) await this.catchUpIndex(intent);
     if (landed) return this.finish(intent);
     removeFile(this.intentFile);
     if (this.holdsLock) removeFile(repository.indexLock);

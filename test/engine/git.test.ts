@@ -102,6 +102,17 @@ describe('committing', () => {
     },
   );
 
+  it('brings the index along after a crash, also when the user has deleted the lock and staged more', async () => {
+    const box = await sandbox();
+    box.drop(request('search'));
+    await box.launch(['run', '--once'], { env: { KICKOFF_CRASH_AT: 'commit:moved' } }).finished;
+    box.remove('.git/index.lock');
+    box.write('mine.txt', 'mine');
+    box.git('add', 'mine.txt');
+    await box.kickoff('run', '--once');
+    expect([box.git('status', '--porcelain'), box.exists(STATE)]).toEqual(['A  mine.txt', true]);
+  });
+
   it('runs no hook unless hooks are trusted, and then obeys them and keeps the outputs', async () => {
     const box = await sandbox();
     for (const name of ['pre-commit', 'reference-transaction', 'post-index-change'])

@@ -82,7 +82,7 @@ test("the day's budget is renewed at midnight UTC, and a run's is not", () => {
   const budget = new Budget(folder);
   const limits = { callsPerRun: 2, callsPerDay: 1, usdPerDay: 1 };
   const run = new Ledger(join(folder, 'run'));
-  const reserve = (): unknown => budget.reserve({ provider: 'it', estimate: undefined, limits, run });
+  const reserve = (): unknown => budget.reserve({ provider: 'it', estimate: undefined, limits, run, runId: 'run' });
   expect([reserve(), reserve()]).toMatchObject([{ settle: expect.anything() }, { code: 'budget_day' }]);
   vi.setSystemTime(Date.parse('2030-01-02T00:00:00Z'));
   expect([reserve(), reserve()]).toMatchObject([{ settle: expect.anything() }, { code: 'budget_run' }]);
