@@ -48,7 +48,7 @@ export async function hung(): Promise<Row[]> {
     const ms = await timed(async () => {
       output = await box.kickoff('debate', `Which queue for service ${n}?`, '--timeout', '5', '--format', 'json');
     });
-    assert.equal(JSON.parse(output).degraded, n > 0);
+    assert.equal(JSON.parse(output).receipt.gate_status, n > 0 ? 'degraded' : 'passed');
     return ms;
   };
   const { ours } = await inTurn(3, { ours: once }, 1);

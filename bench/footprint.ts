@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { modelServer } from '../test/support/model-server.js';
 import { until } from '../test/support/sandbox.js';
 import { cpuMilliseconds, inTurn, type Row, residentMegabytes } from './measure.js';
-import { afterwards, daemonOf, plainWatcher, populated, projectName, times } from './repositories.js';
+import { afterwards, clearAway, daemonOf, plainWatcher, populated, projectName, times } from './repositories.js';
 
 async function started(start: () => Promise<ChildProcess>): Promise<{ ms: number; megabytes: number }> {
   const begun = performance.now();
@@ -26,12 +26,18 @@ export async function ready(): Promise<Row[]> {
     const { ours, theirs } = await inTurn(5, contenders, 1);
     for (const [what, key, unit] of [
       ['Ready', 'ms', 'ms'],
-      ['Memory', 'megabytes', 'MB'],
+      ['Memory when ready', 'megabytes', 'MB'],
     ] as const) {
       const baseline = { name: 'chokidar on all of `memory/`', values: theirs.map((one) => one[key]) };
       const work = `${what}, ${projects.toLocaleString('en')} open projects`;
       rows.push({ work, unit, ours: ours.map((one) => one[key]), baseline, goal: { most } });
     }
+    const both = await Promise.all([daemonOf(box), plainWatcher(box)]);
+    await sleep(60_000);
+    const [resting = 0, other = 0] = both.map(({ pid }) => residentMegabytes(pid));
+    const baseline = { name: 'the same', values: [other] };
+    rows.push({ work: 'Memory a minute later', unit: 'MB', ours: [resting], baseline, goal: { most } });
+    await clearAway();
   }
   return rows;
 }

@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 
 /** The libraries that only some runs need, by the bundle that they go into. */
 const LIBRARIES = {
-  models: /^(ai$|@ai-sdk\/)/,
+  models: /^@ai-sdk\//,
   secrets: /^@secretlint\//,
   servers: /^(hono|@hono\/|@modelcontextprotocol\/)/,
   prompts: /^@clack\//,

@@ -8,6 +8,7 @@ import { startPulse } from '../triggers/pulse.js';
 import type { Listener } from './activity.js';
 import { attachCompanions } from './companions.js';
 import { Loop } from './loop.js';
+import { releaseMemory } from './memory.js';
 import { Scope } from './scope.js';
 import { inspect, type Status } from './status.js';
 import { Doorbell } from './team/doorbell.js';
@@ -26,6 +27,7 @@ export interface Daemon {
 }
 
 const COMMITS_BETWEEN_TIDYING = 500;
+const DECISIONS_BETWEEN_RELEASES = 500;
 /** A burst this large may have overflowed the kernel's queue, which drops notifications without a word. */
 const BURST = 2000;
 
@@ -122,12 +124,19 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   let notifications = 0;
   let commits = 0;
   let degraded = false;
+  /** The count of decisions at the last beat, and when memory was last released. */
+  const decided = { beat: 0, release: 0 };
   // A scan costs a stat for each file that was read, so it is spaced to stay far below 1% of a core.
   const scanMs = (): number => Math.max(degraded ? 2000 : 10_000, engine.planner.decisions.size * 20);
   const { loop, close } = openLoop(workspace, 'daemon', new Scope(), lock, options, { beatMs: 1000, scanMs }, () => {
     if (notifications > BURST) engine.scan();
     if (notifications > BURST || workspace.isStale) loop.wake();
     notifications = 0;
+    if (engine.decided === decided.beat && decided.beat - decided.release >= DECISIONS_BETWEEN_RELEASES) {
+      decided.release = decided.beat;
+      void releaseMemory();
+    }
+    decided.beat = engine.decided;
     if (commits < COMMITS_BETWEEN_TIDYING) return;
     commits = 0;
     // Plumbing never starts git's own housekeeping, as "git commit" would.

@@ -29,6 +29,8 @@ export class Engine {
   readonly wakes = new Map<string, number>();
   /** Why the last pass could not commit. */
   obstacle: Problem | undefined;
+  /** How many decisions all passes have made. */
+  decided = 0;
   /** Present with a `git.remote`. */
   team: Team | undefined;
   private teamSettings = '';
@@ -182,6 +184,7 @@ export class Engine {
         return true;
       },
     });
+    this.decided += plan.keys.size;
     const result = plan.changes.length > 0 ? await this.commit(plan) : await this.confirm(plan, tip);
     if (result) {
       for (const key of plan.keys) planner.dependencies.dirty.add(key);

@@ -248,21 +248,18 @@ export class Planner {
       for (const key of [...dirty]) if (key.endsWith(':') && dirty.delete(key)) await this.listKeys(key, pass, plan);
       const batch = [...dirty].filter((key) => !key.endsWith(':') && dirty.delete(key) && this.isListed(key));
       // Every name is known before any key is decided, so the order of keys does not matter.
-      const views = new Map<string, View<Config>>();
       for (const key of batch) {
         const { workflow, own } = workflowOf(key);
-        const view = viewFor(key, pass);
         dependencies.forget(key);
-        views.set(key, view);
-        const names = await Promise.resolve(workflow.names?.(own, view)).catch(() => this.namesOf(key));
+        const names = await Promise.resolve(workflow.names?.(own, viewFor(key, pass))).catch(() => this.namesOf(key));
         this.rename(key, (names ?? []).map(fold));
       }
-      for (const [key, view] of views) {
+      for (const key of batch) {
         dirty.delete(key);
         plan.keys.add(key);
         const failed = (error: unknown): Decision =>
           withProblem({ report: this.decisions.get(key)?.report }, fault(key, messageOf(error)));
-        this.decisions.set(key, await this.decide(key, view, plan, counting).catch(failed));
+        this.decisions.set(key, await this.decide(key, viewFor(key, pass), plan, counting).catch(failed));
       }
     }
     return plan;
