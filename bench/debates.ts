@@ -16,9 +16,9 @@ if [ -f "$answer" ]; then cat > /dev/null; sleep "$2"; else node "$3" > "$answer
 cat "$answer"
 `;
 
-async function withShellSpeakers(seconds: readonly number[]): Promise<Sandbox> {
+async function withShellSpeakers(seconds: readonly number[], script = SPEAKER): Promise<Sandbox> {
   const box = scratch();
-  box.write('../speaker.sh', SPEAKER);
+  box.write('../speaker.sh', script);
   const providers = NAMES.map((name, index) => {
     const command = [
       'sh',
@@ -63,7 +63,8 @@ export async function hung(): Promise<Row[]> {
 }
 
 export async function review(): Promise<Row[]> {
-  const box = await withShellSpeakers([1, 1, 1]);
+  // Speakers who never agree hold all three rounds.
+  const box = await withShellSpeakers([1, 1, 1], SPEAKER.replace('"$3"', `"$3" | sed 's/"agree"/"disagree"/g'`));
   const topics = [
     'Queue or table',
     'Monolith split',

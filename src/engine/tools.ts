@@ -24,6 +24,7 @@ export interface Supervision {
 }
 
 const searches = pLimit(2);
+const SCANNER_DELAY_MS = 100;
 
 /** What one job works with. The panel must be closed when the job ends. */
 export function openTools(
@@ -35,6 +36,8 @@ export function openTools(
   const { repository, records } = workspace;
   const { root } = repository;
   const { config } = workspace.setup;
+  // The scanner that the first answer needs is loaded while that answer is awaited.
+  setTimeout(() => void redact(''), SCANNER_DELAY_MS).unref();
   const panel = providers.panel({
     settings: config,
     run: job.run,
