@@ -68,20 +68,25 @@ export async function endurance(): Promise<Row[]> {
   const box = await populated(100);
   const { pid } = await daemonOf(box);
   const megabytes: number[] = [];
+  let peak = 0;
   for (let round = 0; round < 100; round++) {
     const paths = times(100, (n) => `memory/events/${projectName(n)}.${round % 2 ? 'resume' : 'pause'}`);
     for (const path of paths) box.write(path);
     await until(() => !paths.some((path) => box.exists(path)));
+    peak = Math.max(peak, residentMegabytes(pid));
+    if (round !== 19 && round !== 99) continue;
+    await sleep(4000);
     megabytes.push(residentMegabytes(pid));
   }
-  const baseline = { name: 'the second 2,000', values: megabytes.slice(20, 40) };
+  const baseline = { name: 'after 2,000', values: megabytes.slice(0, 1) };
   return [
     {
-      work: 'Memory in the last 2,000 of 10,000 transitions',
+      work: 'Memory at rest after 10,000 transitions',
       unit: 'MB',
-      ours: megabytes.slice(80),
+      ours: megabytes.slice(1),
       baseline,
       goal: { most: 1.1 },
     },
+    { work: 'Its peak meanwhile', unit: 'MB', ours: [peak] },
   ];
 }

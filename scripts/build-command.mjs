@@ -40,8 +40,9 @@ function routing(bundleOf, load) {
     name: 'routing',
     setup(bundler) {
       bundler.onResolve({ filter: /\/peer\.js$/ }, () => ({ path: './peer.cjs', external: true }));
-      // gray-matter's YAML engine, which is never used, would bring a JavaScript parser with it.
-      bundler.onLoad({ filter: /[\\/]esprima\.js$/ }, () => ({ contents: '' }));
+      // gray-matter's own YAML engine is never called, and would load a JavaScript parser at every start.
+      const unused = { contents: 'exports.safeLoad = exports.safeDump = () => {};' };
+      bundler.onLoad({ filter: /[\\/]js-yaml[\\/]index\.js$/ }, () => unused);
       bundler.onResolve({ filter: /./, namespace: 'file' }, (asked) => {
         const bundle = !asked.importer.includes('node_modules') && bundleOf(asked);
         if (!bundle) return undefined;

@@ -39,6 +39,11 @@ export class Screen {
   }
 }
 
+/** `name.ext`, `name.2.ext` and so on. */
+function numbered(path: string, number: number): string {
+  return number === 1 ? path : path.replace(/(\.[^./]*)?$/, `.${number}$1`);
+}
+
 /** Turns one change's edits into versions, all of them or none, and loses no byte that was never committed. */
 class Resolver {
   readonly resolution: Resolution = new Map();
@@ -58,23 +63,31 @@ class Resolver {
     return obstacle;
   }
 
-  /** Puts bytes at a path, or at `name.2.ext` and so on if that is taken. With `mayReplace`, a committed file is no obstacle. */
-  private async putBeside(path: string, bytes: Buffer, mayReplace: boolean): Promise<Problem | undefined> {
+  /** Puts bytes at a path, or at the first numbered one where they replace nothing that was never committed. */
+  private async putBeside(path: string, bytes: Buffer): Promise<Problem | undefined> {
     for (let number = 1; ; number++) {
-      const candidate = number === 1 ? path : path.replace(/(\.[^./]*)?$/, `.${number}$1`);
+      const candidate = numbered(path, number);
       const there = await this.current(candidate);
       const isFree =
-        !there ||
-        (isProblem(there) ? there.path !== candidate : mayReplace && (there.committed || there.bytes.equals(bytes)));
+        !there || (isProblem(there) ? there.path !== candidate : there.committed || there.bytes.equals(bytes));
       if (isFree) return this.put(candidate, bytes);
     }
   }
 
+  /** An event may have been archived a thousand times, so a free number is searched for by halves. */
   private async archive(path: string, version: Version): Promise<Problem | undefined> {
-    return (
-      (await this.screen.heldBack(path, version)) ??
-      this.putBeside(`${ARCHIVE}/${baseName(path)}`, version.bytes, false)
-    );
+    const { snapshot, resolution } = this;
+    const nameOf = (number: number): string => numbered(`${ARCHIVE}/${baseName(path)}`, number);
+    const isTaken = (name: string): boolean =>
+      resolution.has(name) || snapshot.exists(name) || snapshot.worktree.look(name).refusal?.path === name;
+    let [taken, free] = [0, 1];
+    while (isTaken(nameOf(free))) [taken, free] = [free, free * 2];
+    while (free - taken > 1) {
+      const middle = (taken + free) >> 1;
+      if (isTaken(nameOf(middle))) taken = middle;
+      else free = middle;
+    }
+    return (await this.screen.heldBack(path, version)) ?? this.put(nameOf(free), version.bytes);
   }
 
   async resolve(edit: Edit): Promise<Problem | undefined> {
@@ -84,7 +97,7 @@ class Resolver {
       const bytes = Buffer.from(await this.screen.redact(edit.text));
       const isTheirs = there && (isProblem(there) || (!there.committed && !there.bytes.equals(bytes)));
       if (!isTheirs) return this.put(path, bytes);
-      if (edit.otherwise) return this.putBeside(edit.otherwise, bytes, true);
+      if (edit.otherwise) return this.putBeside(edit.otherwise, bytes);
       return isProblem(there) ? there : ((await this.archive(path, there)) ?? this.put(path, bytes));
     }
     if (edit.op === 'remove') return isProblem(there) || there?.committed === false ? undefined : this.put(path, null);

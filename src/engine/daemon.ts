@@ -127,7 +127,7 @@ export async function startDaemon(workspace: Workspace, options: RunOptions = {}
   /** The count of decisions at the last beat, and when memory was last released. */
   const decided = { beat: 0, release: 0 };
   // A scan costs a stat for each file that was read, so it is spaced to stay far below 1% of a core.
-  const scanMs = (): number => Math.max(degraded ? 2000 : 10_000, engine.planner.decisions.size * 20);
+  const scanMs = (): number => Math.max(10_000, engine.planner.decisions.size * 50) / (degraded ? 5 : 1);
   const { loop, close } = openLoop(workspace, 'daemon', new Scope(), lock, options, { beatMs: 1000, scanMs }, () => {
     if (notifications > BURST) engine.scan();
     if (notifications > BURST || workspace.isStale) loop.wake();
