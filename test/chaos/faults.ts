@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -116,12 +115,13 @@ const MISBEHAVIOUR = Object.entries({
 export async function badProviders(trial: Trial, orders: number, round: number): Promise<void> {
   const box = new Sandbox();
   const [name, script] = MISBEHAVIOUR[round % MISBEHAVIOUR.length] as [string, string];
-  const providers = { bad: { kind: 'command', command: ['node', '-e', script, box.base] } };
+  const signIn = 'fs.appendFileSync("../processes", process.pid + " ")';
+  const providers = { bad: { kind: 'command', command: ['node', '-e', `${signIn}; ${script}`] } };
   await trial.alone(box, trial.config({ providers, debate: { timeout: 3 } }));
   await watching(trial);
   for (let order = 0; order < orders; order++) box.drop(trial.order((['auto', 'idea', 'review'] as const)[order % 3]));
   await trial.settle();
-  const survivors = execFileSync('ps', ['-A', '-o', 'args'], { encoding: 'utf8' }).includes(box.base);
-  assert.ok(!survivors, "A provider's process outlived the daemon");
+  for (const pid of box.read('../processes').trim().split(' '))
+    assert.throws(() => process.kill(Number(pid), 0), "A provider's process outlived the daemon");
   trial.tally.add(`bad providers: ${name}`);
 }

@@ -25,6 +25,9 @@ export class Tally extends Map<string, number> {
 
 const MODEL_DELAY_MS = 15;
 const SETTLE_MS = 60_000;
+/** In a process group of its own: a server's processes do not die with the host that talks to it. */
+const RECEIVE_PACK = `node -e "child_process.spawn('git', ['receive-pack', process.argv[1]], { detached: true, stdio: 'inherit' })
+  .on('exit', (code) => process.exit(code))"`;
 
 /** One repository, or one remote and its hosts, with the work that was asked of it and the evidence of what happened. */
 export class Trial {
@@ -87,8 +90,7 @@ export class Trial {
     await origin.init(this.config(), git);
     for (let count = 0; count < hosts; count++) {
       const box = await origin.host();
-      // A server's processes do not die with the host that talks to it.
-      box.git('config', 'remote.origin.receivepack', 'setsid -w git receive-pack');
+      box.git('config', 'remote.origin.receivepack', RECEIVE_PACK);
       this.adopt(box);
     }
     return origin;

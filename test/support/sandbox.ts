@@ -24,7 +24,6 @@ const PROGRAMS = [
   'uname',
   'basename',
   'dirname',
-  'setsid',
 ];
 
 export interface Finished {
