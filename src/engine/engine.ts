@@ -211,7 +211,10 @@ export class Engine {
     const result = await this.committer.commit({
       branch: this.branch as string,
       entries,
-      message: commitMessage(changes.map(({ change }) => change)),
+      message: commitMessage(
+        changes.map(({ change }) => change),
+        team?.board.host,
+      ),
       rules: snapshot.rules,
       hooks: this.workspace.setup.config.git.hooks,
       publish: team?.publisher(changes.map(({ change }) => change)),

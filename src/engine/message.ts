@@ -29,7 +29,11 @@ function trailersOf({ subject, summary, phase, trigger, actor = 'kickoffd', spen
   );
 }
 
-export function commitMessage(changes: readonly Change[]): string {
+/**
+ * With a remote, `host` must be given. Two hosts that decide in the same instant would otherwise make the very same
+ * commit, and each would take the other's push for its own, and dispatch.
+ */
+export function commitMessage(changes: readonly Change[], host?: string): string {
   const subjects = new Set(changes.map(({ subject }) => subject));
   const summaries = [...new Set(changes.map(({ summary }) => summary))];
   const what = summaries.length > 3 ? `${summaries[0]}, …, ${summaries.at(-1)}` : summaries.join(', ');
@@ -37,7 +41,8 @@ export function commitMessage(changes: readonly Change[]): string {
   const who = subjects.size > 1 ? `(${first} and ${subjects.size - 1} more)` : first === EVERYTHING ? '' : `(${first})`;
   // Brackets would let a name such as "[skip ci]" steer a forge.
   const title = oneLine(`kickoff${who}: ${what}`, 120).replace(/[[\]]/g, '');
-  return `${title}\n\n${changes.flatMap(trailersOf).join('\n').replace(/[[\]]/g, '')}\n`;
+  const trailers = [...changes.flatMap(trailersOf), ...(host ? [`${TRAILER_PREFIX}Host: ${host}`] : [])];
+  return `${title}\n\n${trailers.join('\n').replace(/[[\]]/g, '')}\n`;
 }
 
 export function readTrailers(message: string): Trailers[] {

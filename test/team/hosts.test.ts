@@ -14,6 +14,26 @@ const requests = (count: number): Record<string, string> =>
   Object.assign({}, ...Array.from({ length: count }, (_, index) => request(`p${index}`, `Topic number ${index}.`)));
 const researched = (remote: Origin): number => remote.files('memory/research').length - 1;
 
+/** The person has committed an approval, which nothing has acted on. Each dispatch adds an x to `../ran`. */
+async function approvedUnpushed(): Promise<Origin> {
+  const remote = await origin((person) => {
+    person.write(
+      '../dispatch.cjs',
+      `require('fs').appendFileSync(${JSON.stringify(person.path('../ran'))}, 'x'); setTimeout(() => {}, 1500)`,
+    );
+    return { dispatch: { command: ['node', person.path('../dispatch.cjs')] } };
+  });
+  const { person } = remote;
+  remote.push(wholeKickoff('search'));
+  await person.kickoff('run', '--once');
+  await person.kickoff('pause');
+  await person.kickoff('approve', 'search', '--yes');
+  person.git('rm', '-q', 'memory/events/daemon.paused');
+  person.git('add', '.');
+  person.git('commit', '-qm', 'Approve');
+  return remote;
+}
+
 describe('several hosts', () => {
   it('spread the jobs, run each once, and push nothing when idle', async () => {
     const remote = await origin(researching, { jobsPerHost: 2 });
@@ -50,23 +70,23 @@ describe('several hosts', () => {
     expect(callsOf(remote.person)).toHaveLength(2);
   });
 
+  it('dispatch once when they decide in the same millisecond', async () => {
+    const remote = await approvedUnpushed();
+    remote.person.git('push', '-q');
+    const hosts = await Promise.all([remote.host(), remote.host()]);
+    // Both have made their commit before either push is through.
+    remote.hook('pre-receive', 'sleep 1');
+    const frozen = `Date = class extends Date { constructor(time = ${Date.now()}) { super(time); } };`;
+    remote.person.write('../frozen.cjs', frozen);
+    const env = { NODE_OPTIONS: `--require ${remote.person.path('../frozen.cjs')}` };
+    await Promise.all(hosts.map((host) => host.launch(['run', '--once'], { env }).finished));
+    expect(remote.person.read('../ran')).toBe('x');
+  });
+
   it('dispatch once, even from a shallow clone after the dispatch was reverted', async () => {
-    const remote = await origin((person) => {
-      person.write(
-        '../dispatch.cjs',
-        `require('fs').appendFileSync(${JSON.stringify(person.path('../ran'))}, 'x'); setTimeout(() => {}, 1500)`,
-      );
-      return { dispatch: { command: ['node', person.path('../dispatch.cjs')] } };
-    });
+    const remote = await approvedUnpushed();
     const { person } = remote;
     const hosts = await Promise.all([remote.host(), remote.host(), remote.host()]);
-    remote.push(wholeKickoff('search'));
-    await person.kickoff('run', '--once');
-    await person.kickoff('pause');
-    await person.kickoff('approve', 'search', '--yes');
-    person.git('rm', '-q', 'memory/events/daemon.paused');
-    person.git('add', '.');
-    person.git('commit', '-qm', 'Approve');
     const approved = person.head();
     const daemons = await Promise.all(hosts.map((host) => host.daemon()));
     person.git('push', '-q');
