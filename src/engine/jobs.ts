@@ -126,7 +126,9 @@ export class Jobs {
       );
     }
     const cause = oneLine(messageOf(error), 300);
-    if (/^E(NOSPC|DQUOT|ROFS|ACCES|MFILE|NFILE|IO)$/.test(codeOf(error) ?? '')) {
+    // A folder that cannot be made, for whatever reason, is reported as ENOENT.
+    const isFolder = (error as NodeJS.ErrnoException | undefined)?.syscall === 'mkdir';
+    if (isFolder || /^E(NOSPC|DQUOT|ROFS|ACCES|MFILE|NFILE|IO)$/.test(codeOf(error) ?? '')) {
       return hold(
         problem(
           'journal_failed',

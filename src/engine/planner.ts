@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.js';
 import type { Change, JobState } from '../core/action.js';
 import { oneLine } from '../core/escape.js';
-import { addressOf, type Event, eventOf } from '../core/events.js';
+import { addressOf, type Event, eventOf, inboxOf } from '../core/events.js';
 import { fold } from '../core/names.js';
 import { EVENT_FOLDERS, folderOf } from '../core/paths.js';
 import { isProblem, messageOf, type Problem, problem } from '../core/problem.js';
@@ -127,8 +127,10 @@ export class Planner {
   /** The problems of events that are for nobody, and of event folders that cannot be read. */
   strays(): Problem[] {
     const worktree = this.worktree();
+    // A marker that comes with its project's request is early, not stray.
+    const requested = new Set(this.inbox.at(inboxOf('kickoff')).map(({ name }) => fold(name)));
     const addresses = [...this.inbox.addresses()].filter(
-      (address) => !address.startsWith(':') && !this.owners.has(address),
+      (address) => !address.startsWith(':') && !this.owners.has(address) && !requested.has(address),
     );
     const unknown = ({ path, name }: Event): Problem =>
       problem(

@@ -51,3 +51,17 @@ it('gives an idea and a review that began offline their places beside those made
   expect(JSON.parse(online.read('memory/specs/review-ledger.json')).recent).toHaveLength(2);
   expect(trial.payments.repaid()).toEqual([]);
 });
+
+it('leaves a pushed review to the other hosts while offline, also after a review of its own', async () => {
+  const trial = await team(2);
+  const [online, offline] = trial.hosts as [Sandbox, Sandbox];
+  offline.drop(trial.order('review'));
+  trial.origin?.push(trial.order('review'));
+  offline.git('pull', '-q');
+  offline.git('remote', 'set-url', 'origin', `${trial.origin?.url}.gone`);
+  for (const host of [offline, online]) await host.try('run', '--once');
+  offline.git('remote', 'set-url', 'origin', `${trial.origin?.url}`);
+  expect(offline.exists('memory/events/review1.review')).toBe(true);
+  await trial.settle();
+  expect(transitions(trial, 'record the review')).toHaveLength(2);
+});

@@ -8,6 +8,7 @@ import type { Snapshot } from '../snapshot.js';
 import type { Workspace } from '../workspace.js';
 import type { Board } from './board.js';
 import { Claims } from './claims.js';
+import { isMerged } from './merge.js';
 import { Sync } from './sync.js';
 
 /** Their numbers are unique only if they are taken in a commit that reaches the remote first. */
@@ -110,7 +111,8 @@ export class Team {
    */
   private isLocal(change: Change, snapshot: Snapshot): boolean {
     const { divergence, inDoubt } = this.sync;
-    const paths = change.edits.map(({ path }) => path);
+    // That this clone has added to a file which every host adds to says nothing about who else knows of the change.
+    const paths = change.edits.map(({ path }) => path).filter((path) => !isMerged(path));
     if (paths.some((path) => divergence.theirs.has(path) || NUMBERED.test(path))) return false;
     if (this.sync.problem && paths.some((path) => Object.hasOwn(inDoubt, path))) return false;
     if (change.effect) return this.isPrivate(change.subject);
