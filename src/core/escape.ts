@@ -2,7 +2,8 @@
 
 /** Text that was pasted from a terminal or a web page, without their colour codes and no-break spaces. */
 export function unpasted(text: string): string {
-  return text.replace(/\p{Cc}\[[\d;]{1,20}m/gu, (code) => (code[0] === '\x1b' ? '' : code)).replaceAll('\u00a0', ' ');
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one.
+  return text.replace(/\x1b\[[\d;]{1,20}m/g, '').replaceAll('\u00a0', ' ');
 }
 
 /** One line, without control characters or direction overrides, cut to a length. For logs, subjects and terminals. */

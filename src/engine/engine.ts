@@ -201,23 +201,20 @@ export class Engine {
   private async confirm({ keys }: Plan, tip: string | null): Promise<'stale' | undefined> {
     const { repository } = this.workspace;
     if (![...keys].some((key) => this.planner.decisions.get(key)?.action?.kind === 'job')) return undefined;
-    const head = await repository.head();
-    return head.tip !== tip || repository.obstacle(head, this.branch) || repository.lockedIndex() ? 'stale' : undefined;
+    return (await repository.isAtRest(this.branch, tip)) && !repository.lockedIndex() ? undefined : 'stale';
   }
 
   private async commit({ snapshot, changes }: Plan): Promise<'stale' | Problem | undefined> {
     const { feed, jobs, team } = this;
     const entries = snapshot.entries();
+    const made = changes.map(({ change }) => change);
     const result = await this.committer.commit({
       branch: this.branch as string,
       entries,
-      message: commitMessage(
-        changes.map(({ change }) => change),
-        team?.board.host,
-      ),
+      message: commitMessage(made, team?.board.host),
       rules: snapshot.rules,
       hooks: this.workspace.setup.config.git.hooks,
-      publish: team?.publisher(changes.map(({ change }) => change)),
+      publish: team?.publisher(made),
     });
     if (result === 'stale' || isProblem(result)) return result;
     reach('commit:done');

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Target } from '../config/notify.js';
 import { digest } from '../core/names.js';
 import { describeProblem, type Problem, problem } from '../core/problem.js';
+import { DAY_MS } from '../core/time.js';
 import { codeOf, entriesAt, recordAt, removeFile, statOf, writeAtomically } from '../repo/files.js';
 import { isAlive, type Process, thisProcess } from '../repo/lock.js';
 import type { Feed } from './activity.js';
@@ -27,7 +28,7 @@ interface Letter {
 /** The pauses between tries. A command that fails is less likely than a network to mend itself. */
 const PAUSES_SECONDS = { webhook: [1, 2, 5, 30, 120, 600, 1800], command: [1, 2] };
 const LONGEST_PAUSE_MS = 3_600_000;
-const STALE_MS = 86_400_000;
+const STALE_MS = DAY_MS;
 
 function addressOf({ webhookEnv, command }: Target): string {
   return digest(JSON.stringify(webhookEnv ?? command));

@@ -10,6 +10,7 @@ import type { Decision } from '../core/workflow.js';
 import { stampOf, statOf } from '../repo/files.js';
 import { Worktree } from '../repo/worktree.js';
 import { resolveChange, Screen } from './apply.js';
+import { problemsIn } from './complaints.js';
 import { Dependencies, on } from './dependencies.js';
 import { Inbox, isEventPath } from './inbox.js';
 import { idOf, type JobId } from './job-records.js';
@@ -68,8 +69,6 @@ export class Planner {
   private readonly rosters = new Map<string, Set<string>>();
   private readonly names = new Map<string, readonly string[]>();
   private readonly owners = new Map<string, string[]>();
-  /** Keys that met a folder they could not write to. A file system that is mounted writable again changes no stamp. */
-  private readonly barred = new Set<string>();
   private readonly surveyor: Surveyor | undefined;
 
   /** `survey` lets keys look at every document; a `dry` one leaves no trace. */
@@ -119,7 +118,9 @@ export class Planner {
   scan(within?: ReadonlySet<string>): Event[] {
     const { repository } = this.workspace;
     this.dependencies.scan((path) => stampOf(statOf(repository.path(path))), within);
-    if (!within) for (const key of this.barred) if (this.barred.delete(key)) this.dependencies.dirty.add(key);
+    // A file system that is mounted writable again changes no stamp.
+    for (const [key, decision] of within ? [] : this.decisions)
+      if (problemsIn(decision).some(({ code }) => code === 'read_only')) this.dependencies.dirty.add(key);
     this.surveyor?.touch(within);
     return this.announce(this.inbox.scan(this.worktree()));
   }
@@ -192,7 +193,6 @@ export class Planner {
     const resolution = await resolveChange(change, plan.snapshot, plan.screen);
     if (isProblem(resolution)) {
       if (resolution.path) view.exists(resolution.path);
-      if (resolution.code === 'read_only') this.barred.add(key);
       return withProblem(decision, resolution);
     }
     if (!takes(key, change, plan.snapshot, decision.abort)) return decision;

@@ -1,12 +1,13 @@
 import { accessSync, constants, lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { DAY_MS } from '../core/time.js';
 import type { Environment } from './process.js';
 import { WINDOWS } from './process-tree.js';
 
 const SCRATCH = 'kickoff-turn-';
 /** Longer than the longest timeout. */
-const ABANDONED_MS = 2 * 86_400_000;
+const ABANDONED_MS = 2 * DAY_MS;
 
 function isProgram(path: string): boolean {
   try {

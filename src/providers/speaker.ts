@@ -2,6 +2,7 @@ import type { LimitFunction } from 'p-limit';
 import { oneLine } from '../core/escape.js';
 import { isProblem, type Problem } from '../core/problem.js';
 import { type Failure, Interrupted, type Reply, type Speaker, type Turn, type Usage } from '../core/speaker.js';
+import { DAY_MS } from '../core/time.js';
 import { attempt } from './attempt.js';
 import type { Reservation } from './budget.js';
 import type { Driver, Outcome, Setback, Shape } from './driver.js';
@@ -51,7 +52,7 @@ const BYTES_PER_TOKEN = 3;
 /** The room left for an answer: a quarter of the context window, up to this. */
 const ANSWER_TOKENS = 16_000;
 const TYPICAL_ANSWER_TOKENS = 2000;
-const COOL_DOWN_MS = { timeout: 5 * 60_000, other: 15 * 60_000, most: 86_400_000 };
+const COOL_DOWN_MS = { timeout: 5 * 60_000, other: 15 * 60_000, most: DAY_MS };
 
 /** Waits for a place in the queue, or for the signal. Either way, the result must be called afterwards. */
 function enter(queue: LimitFunction, signal: AbortSignal): Promise<() => void> {

@@ -145,8 +145,7 @@ export class Committer {
     if (isProblem(early)) return early;
     let fate: Awaited<ReturnType<NonNullable<typeof publish>>> = 'kept';
     if (early && publish) {
-      const head = await repository.head();
-      if (head.tip !== parent || repository.obstacle(head, branch) || !this.areUntouched(entries)) return 'stale';
+      if (!(await repository.isAtRest(branch, parent)) || !this.areUntouched(entries)) return 'stale';
       const unsaved = tracked.flatMap(({ path, seen }) =>
         seen && seen.id !== before.get(path) ? [[path, seen.hash]] : [],
       );

@@ -178,6 +178,12 @@ export class Repository {
     );
   }
 
+  /** Whether the work tree is still this branch, at rest, at this commit. */
+  async isAtRest(branch: string | null, tip: string | null): Promise<boolean> {
+    const head = await this.head();
+    return head.tip === tip && !this.obstacle(head, branch);
+  }
+
   /** Says so if another process holds the index. */
   lockedIndex(): Problem | undefined {
     if (!existsSync(this.indexLock)) return undefined;

@@ -59,12 +59,9 @@ export class Transaction {
 
   /** Takes the lock. False if someone else has it, or the branch is no longer at rest at `tip`. */
   async beginAt(branch: string, tip: string | null): Promise<boolean> {
-    const isAtRest = async (): Promise<boolean> => {
-      const head = await this.repository.head();
-      return head.tip === tip && !this.repository.obstacle(head, branch);
-    };
+    const { repository } = this;
     // A rebase frees the index between two picks, and would stop if it then met our lock.
-    return (await isAtRest()) && this.lock() && isAtRest();
+    return (await repository.isAtRest(branch, tip)) && this.lock() && repository.isAtRest(branch, tip);
   }
 
   /** The lock appears with its text already in it, so it is always known as ours. */

@@ -35,7 +35,7 @@ export async function kills(trial: Trial, lives: number): Promise<void> {
 export async function killsWithRemote(trial: Trial, lives: number): Promise<void> {
   const origin = await trial.shared(2, { claimSeconds: 60 });
   const { hosts, dice } = trial;
-  for (const user of trial.users.slice(0, 1)) await user.stage();
+  await trial.users[0]?.stage();
   for (let life = 0; life < lives; life += hosts.length) {
     if (dice.oneIn(2)) origin.push(trial.order());
     else dice.pick(hosts).drop(trial.order());

@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { readTrailers } from '../../src/engine/message.js';
 import { Dice } from '../chaos/dice.js';
 import { Tally, Trial } from '../chaos/trial.js';
 import { type Sandbox, until } from '../support/sandbox.js';
@@ -11,7 +12,9 @@ async function team(hosts: number, git?: object): Promise<Trial> {
 }
 
 const transitions = ({ box }: Trial, name: string): string[] =>
-  box.git('log', '--format=%B').match(new RegExp(`(?<=^Kickoff-Transition: )${name}.*`, 'gm')) ?? [];
+  readTrailers(box.git('log', '--format=%B')).flatMap(({ transition }) =>
+    transition.startsWith(name) ? transition : [],
+  );
 
 it('runs 30 pushed ideas once each on three hosts, one killed mid-debate', { timeout: 240_000 }, async () => {
   const trial = await team(3, { claimSeconds: 6 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Edit } from '../../core/action.js';
-import { conform, parseJson, toJson } from '../../core/data.js';
+import { toJson } from '../../core/data.js';
 import { isName } from '../../core/names.js';
 import { isProblem, type Problem } from '../../core/problem.js';
 import { runSchema } from '../../core/run.js';
@@ -72,18 +72,24 @@ export async function readLedger(view: ReviewView): Promise<Ledger | Problem> {
   return isProblem(parsed) ? { ...parsed, remedy: 'Restore it from git; no review starts until then.' } : parsed.value;
 }
 
+function ledgerText(ledger: Ledger): string {
+  return toJson({ ...ledger, recent: ledger.recent.slice(0, MOST_RECENT), choices: [...new Set(ledger.choices)] });
+}
+
 export function enter(ledger: Ledger, entry: Entry): Edit {
-  const recent = [entry, ...ledger.recent].slice(0, MOST_RECENT);
-  const choices = [...new Set([...ledger.choices, ...(entry.choice ? [entry.choice] : [])])];
-  return { op: 'write', path: LEDGER_FILE, text: toJson({ ...ledger, recent, choices }) };
+  const choices = [...ledger.choices, ...(entry.choice ? [entry.choice] : [])];
+  return {
+    op: 'write',
+    path: LEDGER_FILE,
+    text: ledgerText({ ...ledger, recent: [entry, ...ledger.recent], choices }),
+  };
 }
 
 /** One ledger of two that were added to apart from each other. Nothing if either is damaged. */
 export function mergeLedgers(...texts: [string, string]): string | undefined {
-  const [one, other] = texts.map((text) => conform(parseJson(text, LEDGER_FILE), ledgerSchema, LEDGER_FILE, ''));
+  const [one, other] = texts.map((text) => parseFile({ path: LEDGER_FILE, text }, ledgerSchema));
   if (!one || !other || isProblem(one) || isProblem(other)) return undefined;
   const entries = new Map([...one.value.recent, ...other.value.recent].map((entry) => [entry.run + entry.at, entry]));
-  const recent = [...entries.values()].sort((a, b) => b.at.localeCompare(a.at)).slice(0, MOST_RECENT);
-  const choices = [...new Set([...one.value.choices, ...other.value.choices])];
-  return toJson({ ...one.value, ...other.value, recent, choices });
+  const recent = [...entries.values()].sort((a, b) => b.at.localeCompare(a.at));
+  return ledgerText({ ...one.value, ...other.value, recent, choices: [...one.value.choices, ...other.value.choices] });
 }

@@ -56,6 +56,9 @@ export async function stateOf(id: string, view: ReviewView): Promise<ReviewState
   return isProblem(parsed) ? undefined : parsed?.value;
 }
 
-export function parseFile<Value>({ path, text }: File, schema: z.ZodType<Value>): ReturnType<typeof conform<Value>> {
+export function parseFile<Value>(
+  { path, text }: Pick<File, 'path' | 'text'>,
+  schema: z.ZodType<Value>,
+): ReturnType<typeof conform<Value>> {
   return conform(parseJson(text, path), schema, path, 'invalid_state');
 }
