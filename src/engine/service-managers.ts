@@ -18,6 +18,8 @@ export interface ServiceManager {
   file(name: string): string;
   /** For the template, escaped. */
   values(service: Service): object;
+  /** The command in a file that was made from those values. */
+  commandIn(text: string): string[];
   /** Ends the service and keeps it from starting again. It fails if there is none. */
   stop(name: string): string[];
   /** Whether `stop` answers before the process has ended. */
@@ -48,6 +50,10 @@ const systemd: ServiceManager = {
     args: args.map((argument) => unitWord(argument).replaceAll('$', '$$$$')),
     variables: variables.map(([key, value]) => ({ assignment: unitWord(`${key}=${value}`) })),
   }),
+  commandIn: (text) =>
+    (/^ExecStart=.*/m.exec(text)?.[0].match(/"(?:[^"\\]|\\["\\]|\\u[\da-f]{4})*"/g) ?? []).map((word, index) =>
+      (JSON.parse(word) as string).replace(index === 0 ? /(%)%/g : /([%$])\1/g, '$1'),
+    ),
   stop: (name) => ['--user', 'disable', '--now', `${name}.service`],
   start: (name) => [
     ['--user', 'daemon-reload'],
@@ -73,6 +79,10 @@ const launchd: ServiceManager = {
     variables: variables.map(([key, value]) => ({ key, value: xml(value) })),
     log: xml(logFile(name)),
   }),
+  commandIn: (text) =>
+    (/<array>.*?<\/array>/s.exec(text)?.[0].match(/(?<=<string>)[^<]*/g) ?? []).map((word) =>
+      word.replace(/&#(\d+);/g, (_, code: string) => String.fromCharCode(Number(code))),
+    ),
   stop: (name) => ['bootout', `${domain()}/${name}`],
   stopsLater: true,
   start: (_name, file) => [['bootstrap', domain(), file]],

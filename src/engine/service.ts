@@ -175,6 +175,21 @@ export async function installService(workspace: Workspace): Promise<Installation
   return { file, secretsFile, missing, advice: manager.advice(name) };
 }
 
+/** The installed service's file, or why it cannot start, as after an upgrade that moved Node. Nothing if there is none. */
+export function examineService({ repository }: Workspace): string | Problem | undefined {
+  const manager = findManager();
+  if (isProblem(manager)) return undefined;
+  const file = manager.file(nameOf(repository.root));
+  const text = bytesAt(file)?.toString();
+  if (text === undefined) return undefined;
+  const [program, ...args] = manager.commandIn(text);
+  const files = args.map((argument) => argument.replace(/^--env-file=/, '')).filter(isAbsolute);
+  const lost = program && !findProgram(program, process.env) ? program : files.find((path) => !fs.existsSync(path));
+  if (lost === undefined) return file;
+  const message = `The service cannot start: ${lost} is missing or cannot be run.`;
+  return problem('service_broken', file, message, 'Run "kickoff service install" again.');
+}
+
 /** Stops and removes the service. The file of secrets stays, and so does a copy of a unit that a person edited. */
 export async function uninstallService(workspace: Workspace): Promise<{ removed?: string; kept: string[] } | Problem> {
   const manager = findManager();

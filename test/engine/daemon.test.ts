@@ -7,6 +7,14 @@ import { type Sandbox, until } from '../support/sandbox.js';
 /** Well under the interval of the scan, so only a notification can have done it. */
 const NOTIFIED_MS = 9000;
 
+/** Has a shell command run in the middle of each commit, as a child of the daemon. */
+function beforeBranchMoves(box: Sandbox, command: string): void {
+  const git = box.path('../bin/git');
+  const script = `#!/bin/sh\ncase "$*" in *update-ref*) ${command};; esac\nexec "${fs.realpathSync(git)}" "$@"\n`;
+  fs.rmSync(git);
+  fs.writeFileSync(git, script, { mode: 0o755 });
+}
+
 function phaseOf(box: Sandbox, project: string): number | undefined {
   const path = `memory/kickoff/${project}/kickoff-state.json`;
   return box.exists(path) && !box.exists('.git/index.lock') ? JSON.parse(box.read(path)).current_phase : undefined;
@@ -54,6 +62,26 @@ describe('the daemon', () => {
     await until(() => box.head() !== head, 'the edit', NOTIFIED_MS);
     box.drop(request('second'));
     await until(() => phaseOf(box, 'second') === 0, 'the request', NOTIFIED_MS);
+  });
+
+  it('finishes the commit under way on SIGTERM, and leaves no lock', async () => {
+    const box = await sandbox();
+    box.drop(request('search'));
+    beforeBranchMoves(box, 'kill -TERM $PPID; sleep 0.3');
+    expect((await box.launch(['run']).finished).code).toBe(0);
+    expect([phaseOf(box, 'search'), box.git('status', '--porcelain')]).toEqual([0, '']);
+    const head = box.head();
+    await box.kickoff('run', '--once');
+    expect(box.head()).toBe(head);
+  });
+
+  it('acts on a marker that lands after its first scan and before it is ready', async () => {
+    const box = await sandbox();
+    box.drop({ ...request('search'), ...research('search') });
+    beforeBranchMoves(box, '[ -e memory/events/search-phase0.done ] || : > memory/events/search-phase0.done');
+    await box.daemon();
+    await until(() => phaseOf(box, 'search') === 1);
+    expect(box.git('log', '--format=%s').match(/finish research/g)).toHaveLength(1);
   });
 
   it('is alone in its repository, and is replaced only when it is dead', async () => {

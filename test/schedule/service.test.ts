@@ -89,3 +89,17 @@ test('a failing manager, a running daemon and an untrusted change each give thei
   expect(await refusal()).toContain('Neither systemctl nor launchctl');
   expect(filesOf(box, 'systemctl')).toEqual([]);
 });
+
+test.each(['systemctl', 'launchctl'] as const)('doctor names a program that %s can no longer run', async (program) => {
+  const box = await managed(program);
+  const finding = async (): Promise<unknown> =>
+    JSON.parse((await box.try('doctor', '--json')).stdout).checks.find(
+      ({ check }: { check: string }) => check === 'service',
+    );
+  expect(await finding()).toBeUndefined();
+  await box.kickoff('service', 'install');
+  expect(await finding()).toMatchObject({ status: 'ok' });
+  box.remove('../bin/node');
+  const message = expect.stringContaining(box.path('../bin/node'));
+  expect(await finding()).toMatchObject({ status: 'failed', code: 'service_broken', message });
+});

@@ -5,10 +5,18 @@ import type { Handler } from '../action.js';
 import { type Check, type Finding, failed } from '../doctor/finding.js';
 import { checkProviders } from '../doctor/providers.js';
 import { checkApproval, checkConfiguration, checkGit, checkSigning } from '../doctor/repository.js';
+import { checkService } from '../doctor/service.js';
 import { paint, print, printJson } from '../output.js';
 
 /** In the order in which they are shown. A new check is one function and one entry here. */
-const CHECKS: readonly Check[] = [checkGit, checkSigning, checkConfiguration, checkApproval, checkProviders];
+const CHECKS: readonly Check[] = [
+  checkGit,
+  checkSigning,
+  checkConfiguration,
+  checkApproval,
+  checkService,
+  checkProviders,
+];
 
 const COLOURS = { ok: paint.green, warning: paint.yellow, failed: paint.red };
 const STATUS_WIDTH = 'warning '.length;
