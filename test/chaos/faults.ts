@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -59,7 +60,9 @@ export async function readOnlyFolder(trial: Trial, times: number): Promise<void>
     box.drop(trial.order());
     await sleep(dice.below(100));
     // A mount, since permissions do not stop root.
-    const unmount = trial.mount(folder, '--bind', '-o', 'ro', folder);
+    const unmount = trial.mount(folder, '--bind', folder);
+    // The kernel refuses while the daemon has a file there open for writing.
+    await until(() => spawnSync('mount', ['-o', 'remount,bind,ro', folder]).status === 0);
     await sleep(200 + dice.below(800));
     unmount();
     trial.tally.add('read-only folders');
