@@ -95,10 +95,16 @@ export function acquireLock(repository: Repository, role: Holder['role']): Lock 
     if (!won || highest !== last + 1) continue;
     reach('lock:taken');
     for (const generation of older) removeFile(join(folder, String(generation)));
-    const ifPresent = (act: () => void) => (): void => (fs.existsSync(file) ? act() : undefined);
+    const ifPossible = (act: () => void) => (): void => {
+      try {
+        act();
+      } catch {
+        // The file is gone, or its disk is read-only for now. A lock ends with its process in any case.
+      }
+    };
     return {
-      renew: ifPresent(() => fs.utimesSync(file, new Date(), new Date())),
-      release: ifPresent(() => fs.truncateSync(file)),
+      renew: ifPossible(() => fs.utimesSync(file, new Date(), new Date())),
+      release: ifPossible(() => fs.truncateSync(file)),
     };
   }
 }
